@@ -1,0 +1,200 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	formatFamily  = "shared"
+	formatVersion = 1
+
+	// A swap carries the old set and the new, and a batch holds 32,000 characters.
+	maxSidecarLength = 15_700
+	maxSidecarValues = 400
+	maxValueLength   = 4_000
+	warnFromPercent  = 80
+)
+
+// The reasons why a TXT set cannot be used as a sidecar.
+var (
+	ErrNewerFormat = errors.New("it was written in a newer format; upgrade the provider")
+	ErrNoHeader    = errors.New(`it has no "v=shared1" header, so it is not ours and is left alone; rename or remove it`)
+	ErrBadHeader   = errors.New(`its "v=shared1" header is damaged or repeated; mend it by hand`)
+)
+
+// Sidecar is the parsed TXT set. Its methods never change it in place.
+type Sidecar struct {
+	header     fields
+	tags       []tag
+	unreadable []string
+}
+
+// tag is one value that starts with an owner.
+type tag struct {
+	head   fields
+	claims []fields
+	// asRead is the value on the wire, for as long as the tag is unchanged.
+	asRead string
+}
+
+// ParseSidecar reads the values of a TXT set as Route 53 lists them.
+func ParseSidecar(values []string) (*Sidecar, error) {
+	var s Sidecar
+	damaged := false
+	for _, value := range values {
+		text, plain := unquote(value)
+		parsed, ok := parseFields(text)
+		ok = ok && plain
+		if rest, isHeader := strings.CutPrefix(text, "v="+formatFamily); isHeader {
+			number, _, _ := strings.Cut(rest, " ")
+			if version, _ := strconv.Atoi(number); version > formatVersion {
+				return nil, ErrNewerFormat
+			}
+			damaged = damaged || !ok || s.header != nil || number != strconv.Itoa(formatVersion)
+			s.header = parsed
+		} else if t, isTag := parseTag(parsed, value); ok && isTag {
+			s.tags = append(s.tags, t)
+		} else {
+			s.unreadable = append(s.unreadable, value)
+		}
+	}
+	switch {
+	case damaged:
+		return nil, ErrBadHeader
+	case s.header == nil:
+		return nil, ErrNoHeader
+	}
+	return &s, nil
+}
+
+func parseTag(parsed fields, asRead string) (tag, bool) {
+	if parsed.index("owner") != 0 || parsed.get("owner") == "" {
+		return tag{}, false
+	}
+	t := tag{head: fields{parsed[0]}, asRead: asRead}
+	for _, f := range parsed[1:] {
+		switch last := len(t.claims) - 1; {
+		case f.key == "owner", f.key == "claim" && !isToken(f.written):
+			return tag{}, false
+		case f.key == "claim":
+			t.claims = append(t.claims, fields{f})
+		case last < 0:
+			t.head = append(t.head, f)
+		default:
+			t.claims[last] = append(t.claims[last], f)
+		}
+	}
+	// Fields that belong to no claim may be some kind of hold that we do not know.
+	return t, len(t.claims) > 0 || len(t.head) == 1
+}
+
+func newSidecar() *Sidecar {
+	return &Sidecar{header: fields{{"v", fmt.Sprint(formatFamily, formatVersion)}, {"rev", token(0)}}}
+}
+
+func (t tag) owner() Owner { return Owner(t.head.get("owner")) }
+
+func (t tag) quote() string {
+	if t.asRead != "" {
+		return t.asRead
+	}
+	return slices.Concat(t.head, slices.Concat(t.claims...)).quote()
+}
+
+// Values is the set as Route 53 takes it.
+func (s *Sidecar) Values() []string {
+	values := []string{s.header.quote()}
+	for _, t := range s.tags {
+		// Tags copied by hand can end up equal, which Route 53 refuses.
+		if value := t.quote(); !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	return append(values, s.unreadable...)
+}
+
+// Claims lists the claims in the order of the set. A nil sidecar has none.
+func (s *Sidecar) Claims() []Claim {
+	if s == nil {
+		return nil
+	}
+	var claims []Claim
+	for _, t := range s.tags {
+		for _, f := range t.claims {
+			claims = append(claims, decodeClaim(t.owner(), f))
+		}
+	}
+	return claims
+}
+
+func decodeClaim(owner Owner, f fields) Claim {
+	since, _ := time.Parse(time.DateOnly, f.get("since"))
+	return Claim{
+		ID:      ClaimID(f.get("claim")),
+		Owner:   owner,
+		Since:   since,
+		Cert:    CertRef(f.get("cert")),
+		Pending: f.get("pending") == "1",
+	}
+}
+
+// Claim finds a claim by its id.
+func (s *Sidecar) Claim(id ClaimID) (Claim, bool) {
+	for _, claim := range s.Claims() {
+		if claim.ID == id {
+			return claim, true
+		}
+	}
+	return Claim{}, false
+}
+
+// Owners lists each owner that holds a claim once, sorted.
+func (s *Sidecar) Owners() []Owner {
+	var owners []Owner
+	for _, claim := range s.Claims() {
+		owners = append(owners, claim.Owner)
+	}
+	slices.Sort(owners)
+	return slices.Compact(owners)
+}
+
+// Origin is External unless the header plainly says otherwise.
+func (s *Sidecar) Origin() Origin {
+	if s != nil && s.header.get("origin") == string(Created) {
+		return Created
+	}
+	return External
+}
+
+// Account is the account whose certificates use the record, if it is ACM's.
+func (s *Sidecar) Account() AccountTag { return AccountTag(s.header.get("account")) }
+
+// Unreadable lists the values that are kept without being understood.
+func (s *Sidecar) Unreadable() []string { return s.unreadable }
+
+// PercentFull is how much of the tighter of the two size limits is used.
+func (s *Sidecar) PercentFull() int {
+	length, count := s.size()
+	return max(100*length/maxSidecarLength, 100*count/maxSidecarValues)
+}
+
+// NearlyFull reports whether it is time to warn about the size.
+func (s *Sidecar) NearlyFull() bool { return s.PercentFull() >= warnFromPercent }
+
+func (s *Sidecar) size() (length, count int) {
+	values := s.Values()
+	return totalLength(values), len(values)
+}
+
+// Describes reports whether the header was written for a CNAME with this value.
+func (s *Sidecar) Describes(target Name) bool { return s.header.get("target") == targetDigest(target) }
+
+// heldBesides reports whether anything but the claim id has a hold on the record.
+func (s *Sidecar) heldBesides(id ClaimID) bool {
+	return len(s.unreadable) > 0 || slices.ContainsFunc(s.Claims(), func(c Claim) bool { return c.ID != id })
+}
