@@ -1,0 +1,141 @@
+package awsauth
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/mitchellh/go-homedir"
+)
+
+const (
+	// defaultRegion serves users who have no region to give: Route 53 is
+	// global, and a certificate's ARN names its own.
+	defaultRegion     = "us-east-1"
+	defaultMaxRetries = 25
+	maxRetryPause     = 5 * time.Second
+)
+
+// Load resolves the settings. It calls AWS only to check the account, if the
+// settings restrict it.
+func Load(ctx context.Context, s Settings) (aws.Config, error) {
+	options, err := s.loadOptions()
+	if err != nil {
+		return aws.Config{}, err
+	}
+	cfg, err := config.LoadDefaultConfig(ctx, options...)
+	if err != nil {
+		return aws.Config{}, fmt.Errorf("loading the AWS configuration: %w", err)
+	}
+	cfg.Retryer = s.retryer(cfg)
+	cfg.RetryMaxAttempts = 0 // The retryer has it; the SDK would apply it over max_retries.
+
+	if s.WebIdentity != nil {
+		if cfg, err = assumeWithWebIdentity(cfg, *s.WebIdentity); err != nil {
+			return aws.Config{}, err
+		}
+	}
+	for _, role := range s.Roles {
+		cfg = Assume(cfg, role)
+	}
+	return cfg, s.checkAccount(ctx, cfg)
+}
+
+func (s Settings) loadOptions() ([]func(*config.LoadOptions) error, error) {
+	options := append(s.Endpoints.loadOptions(),
+		config.WithRegion(s.Region),
+		config.WithDefaultRegion(defaultRegion),
+		config.WithSharedConfigProfile(s.Profile),
+		config.WithRetryMode(s.RetryMode),
+	)
+	if s.AccessKey != "" || s.SecretKey != "" || s.Token != "" {
+		if s.AccessKey == "" || s.SecretKey == "" {
+			return nil, errors.New("access_key and secret_key go together, and token needs both; set the one that is missing")
+		}
+		options = append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.Token)))
+	}
+	if len(s.ConfigFiles) > 0 {
+		options = append(options, config.WithSharedConfigFiles(expandHome(s.ConfigFiles...)))
+	}
+	if len(s.CredentialsFiles) > 0 {
+		options = append(options, config.WithSharedCredentialsFiles(expandHome(s.CredentialsFiles...)))
+	}
+	if s.UseFIPS != nil {
+		options = append(options, config.WithUseFIPSEndpoint(either(*s.UseFIPS, aws.FIPSEndpointStateEnabled, aws.FIPSEndpointStateDisabled)))
+	}
+	if s.SkipMetadata != nil {
+		options = append(options, config.WithEC2IMDSClientEnableState(either(*s.SkipMetadata, imds.ClientDisabled, imds.ClientEnabled)))
+	}
+	if s.CABundle != "" {
+		bundle, err := os.ReadFile(expandHome(s.CABundle)[0])
+		if err != nil {
+			return nil, fmt.Errorf("reading custom_ca_bundle: %w", err)
+		}
+		options = append(options, config.WithCustomCABundle(bytes.NewReader(bundle)))
+	}
+	return options, nil
+}
+
+func (s Settings) retryer(cfg aws.Config) func() aws.Retryer {
+	attempts := cmp.Or(cfg.RetryMaxAttempts, 1+defaultMaxRetries)
+	if s.MaxRetries != nil {
+		attempts = 1 + *s.MaxRetries
+	}
+	tune := func(o *retry.StandardOptions) {
+		// Route 53's rate is shared by every pipeline of an account, so
+		// throttling is routine, and must not use up a retry quota.
+		o.MaxAttempts, o.MaxBackoff, o.RateLimiter = attempts, maxRetryPause, ratelimit.None
+	}
+	return func() aws.Retryer {
+		if cfg.RetryMode == aws.RetryModeAdaptive {
+			return retry.NewAdaptiveMode(func(o *retry.AdaptiveModeOptions) { o.StandardOptions = append(o.StandardOptions, tune) })
+		}
+		return retry.NewStandard(tune)
+	}
+}
+
+func (s Settings) checkAccount(ctx context.Context, cfg aws.Config) error {
+	if len(s.AllowedAccounts)+len(s.ForbiddenAccounts) == 0 {
+		return nil
+	}
+	caller, err := sts.NewFromConfig(cfg).GetCallerIdentity(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("finding the account of the credentials: %w", err)
+	}
+	switch account := aws.ToString(caller.Account); {
+	case slices.Contains(s.ForbiddenAccounts, account):
+		return fmt.Errorf("the credentials are for account %s, which is in forbidden_account_ids; use other credentials", account)
+	case len(s.AllowedAccounts) > 0 && !slices.Contains(s.AllowedAccounts, account):
+		return fmt.Errorf("the credentials are for account %s, which is not in allowed_account_ids; use other credentials", account)
+	}
+	return nil
+}
+
+// expandHome expands a leading "~", as hashicorp/aws does.
+func expandHome(paths ...string) []string {
+	expanded := make([]string, len(paths))
+	for i, path := range paths {
+		full, _ := homedir.Expand(path)
+		expanded[i] = cmp.Or(full, path)
+	}
+	return expanded
+}
+
+func either[T any](condition bool, ifTrue, ifFalse T) T {
+	if condition {
+		return ifTrue
+	}
+	return ifFalse
+}
