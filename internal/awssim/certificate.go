@@ -1,0 +1,133 @@
+package awssim
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const certificateLifetime = 198 * 24 * time.Hour
+
+// ACM's statuses that the simulator moves between by itself.
+const (
+	Pending = "PENDING_VALIDATION"
+	Issued  = "ISSUED"
+	Success = "SUCCESS"
+)
+
+// CertificateSpec describes a certificate to request. Only Names is required.
+type CertificateSpec struct {
+	Names   []string
+	Account Account
+	Region  string
+	// Type defaults to AMAZON_ISSUED, Method to DNS, Key to RSA_2048 and Origin to AWS_MANAGED.
+	Type, Method, Key, Origin string
+	// Hierarchy is set for N2 certificates only.
+	Hierarchy string
+	Exported  bool
+	// MovingToDNS marks an email certificate whose method is being changed.
+	MovingToDNS bool
+}
+
+// ValidationRecord is the CNAME that ACM wants for a name.
+type ValidationRecord struct{ Name, Type, Value string }
+
+type certificate struct {
+	CertificateSpec
+	arn                      string
+	created, issued, deleted time.Time
+	status, renewal, reason  string
+	// validated says since when each name is proved, for the issue or renewal in hand.
+	validated map[string]time.Time
+	// users holds the zero time for a present user, and for a past one the time at which ACM notices.
+	users map[string]time.Time
+}
+
+func (s *Server) requestCertificate(spec CertificateSpec) *certificate {
+	spec.Account, spec.Region = cmp.Or(spec.Account, DefaultAccount), cmp.Or(spec.Region, "us-east-1")
+	spec.Type, spec.Method = cmp.Or(spec.Type, "AMAZON_ISSUED"), cmp.Or(spec.Method, "DNS")
+	spec.Key, spec.Origin = cmp.Or(spec.Key, "RSA_2048"), cmp.Or(spec.Origin, "AWS_MANAGED")
+	id := s.randomText("0123456789abcdef", 32)
+	c := &certificate{
+		CertificateSpec: spec, created: time.Now(), status: Pending, validated: map[string]time.Time{}, users: map[string]time.Time{},
+		arn: fmt.Sprintf("arn:%s:acm:%s:%s:certificate/%s-%s-%s-%s-%s", partition(spec.Region), spec.Region, spec.Account, id[:8], id[8:12], id[12:16], id[16:20], id[20:]),
+	}
+	if spec.Type != "AMAZON_ISSUED" || spec.MovingToDNS {
+		c.status, c.issued = Issued, c.created
+	}
+	s.certificates = append(s.certificates, c)
+	return c
+}
+
+// Record gives the CNAME for one of the names. It depends on the account and
+// the domain alone, and for N2 also on the region.
+func (c CertificateSpec) Record(name string) ValidationRecord {
+	domain := storedName(strings.TrimPrefix(name, "*."))
+	seed := string(cmp.Or(c.Account, DefaultAccount)) + domain
+	if c.Hierarchy != "" {
+		seed += cmp.Or(c.Region, "us-east-1")
+	}
+	suffix := "aws"
+	if partition(c.Region) == "aws-cn" {
+		suffix = "amazonaws.cn" // Undocumented, so anything but the usual.
+	}
+	sum := sha256.Sum256([]byte(seed))
+	return ValidationRecord{fmt.Sprintf("_%x.%s", sum[:16], domain), "CNAME", fmt.Sprintf("_%x.sdgjtdhdhz.acm-validations.%s.", sum[16:], suffix)}
+}
+
+// poll does what ACM would have done since it was last asked.
+func (s *Server) poll(c *certificate) {
+	if c.Method != "DNS" || c.status != Pending && c.renewal != Pending {
+		return
+	}
+	proved := c.created
+	for i, name := range c.Names {
+		record := c.Record(name)
+		if target, since := s.resolve(record.Name); c.validated[name].IsZero() && s.hasRecord(c, i) && (target == record.Value || "_"+target == record.Value) {
+			c.validated[name] = since
+		}
+		if c.validated[name].After(proved) {
+			proved = c.validated[name]
+		}
+	}
+	if len(c.validated) < len(c.Names) {
+		return
+	}
+	if c.renewal == Pending {
+		c.renewal = Success
+	}
+	c.status, c.issued = Issued, proved
+}
+
+func (s *Server) hasRecord(c *certificate, index int) bool {
+	return time.Since(c.created) >= s.options.DescribeLag+time.Duration(index+1)*s.options.RecordLag
+}
+
+func (c *certificate) inUseBy() []string {
+	users := []string{}
+	for user, until := range c.users {
+		if until.IsZero() || until.After(time.Now()) {
+			users = append(users, user)
+		}
+	}
+	slices.Sort(users)
+	return users
+}
+
+func (s *Server) setUser(c *certificate, user string, using bool) {
+	c.users[user] = time.Time{}
+	if !using {
+		c.users[user] = time.Now().Add(s.options.InUseLag)
+	}
+}
+
+func (s *Server) certificate(arn string) *certificate {
+	if i := slices.IndexFunc(s.certificates, func(c *certificate) bool { return c.arn == arn && c.deleted.IsZero() }); i >= 0 {
+		s.poll(s.certificates[i])
+		return s.certificates[i]
+	}
+	return nil
+}

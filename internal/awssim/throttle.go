@@ -1,0 +1,41 @@
+package awssim
+
+import (
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// acmRates are requests a second, per account and region.
+var acmRates = map[string]int{"acm:DescribeCertificate": 10, "acm:ListCertificates": 8, "acm:RequestCertificate": 5}
+
+func (s *Server) throttle(call Call) *Error {
+	if !s.options.RateLimits {
+		return nil
+	}
+	account := string(call.Account)
+	if perSecond, limited := acmRates[call.Action]; limited && !s.spend(account+call.Region+call.Action, perSecond, perSecond, 1) {
+		return badRequest("ThrottlingException", "Rate exceeded")
+	}
+	if !strings.HasPrefix(call.Action, "route53:") {
+		return nil
+	}
+	cost := len(call.Changes)
+	for _, change := range call.Changes {
+		if change.Action == Upsert {
+			cost++
+		}
+	}
+	if !s.spend(account+"requests", 10, 50, 1) || !s.spend(account+"changes", 100, 1500, cost) {
+		return Throttled
+	}
+	return nil
+}
+
+func (s *Server) spend(bucket string, refill, burst, cost int) bool {
+	if s.limiters[bucket] == nil {
+		s.limiters[bucket] = rate.NewLimiter(rate.Limit(refill), burst)
+	}
+	return s.limiters[bucket].AllowN(time.Now(), cost)
+}

@@ -1,0 +1,104 @@
+package awssim
+
+import (
+	"slices"
+	"time"
+)
+
+// CreateZone adds a zone. A public one is registered unless another public zone
+// has its name or lies above it; then it needs [Server.Delegate].
+func (s *Server) CreateZone(spec ZoneSpec) ZoneID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.createZone(spec).id
+}
+
+// DeleteZone removes a zone with all that is in it.
+func (s *Server) DeleteZone(id ZoneID) { s.alter(id, func(*zone) { delete(s.zones, id) }) }
+
+// Zones lists the ids of the zones that have this name.
+func (s *Server) Zones(name string) []ZoneID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var ids []ZoneID
+	for id, z := range s.zones {
+		if z.Name == storedName(name) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Delegate adds the child's name servers to the parent.
+func (s *Server) Delegate(parent, child ZoneID) error {
+	var servers RecordSet
+	s.alter(child, func(z *zone) { servers = NewSet(z.Name, "NS", 300, z.servers...) })
+	return s.Change(parent, Change{Upsert, servers})
+}
+
+// Change applies a batch as a person at the console would, under the same rules
+// as the API but with no request counted.
+func (s *Server) Change(id ZoneID, changes ...Change) (err error) {
+	s.alter(id, func(z *zone) {
+		if _, failure := s.applyBatch(z, changes); failure != nil {
+			err = failure
+		}
+	})
+	return err
+}
+
+// Records lists a zone in order, without its own NS and SOA.
+func (s *Server) Records(id ZoneID) (sets []RecordSet) {
+	s.alter(id, func(z *zone) { sets = z.userSets() })
+	return sets
+}
+
+// Removals counts the batches that have left a set absent, in any zone.
+func (s *Server) Removals(name, kind string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(slices.DeleteFunc(slices.Clone(s.removals), func(set RecordSet) bool { return set.Name != storedName(name) || set.Type != kind }))
+}
+
+// Protect blocks every change to one name and type.
+func (s *Server) Protect(id ZoneID, name, kind string, on bool) {
+	s.alter(id, func(z *zone) { z.protected[storedName(name)+kind] = on })
+}
+
+// GuardActiveRecords acts as ACTIVE_RECORD_CHECK does when every record is being queried.
+func (s *Server) GuardActiveRecords(id ZoneID, on bool) {
+	s.alter(id, func(z *zone) { z.guarded = on })
+}
+
+// Lock refuses all changes, as while accelerated recovery is being turned on.
+func (s *Server) Lock(id ZoneID, on bool) { s.alter(id, func(z *zone) { z.locked = on }) }
+
+// FailOver loses the pending changes of a zone with accelerated recovery, and counts them.
+func (s *Server) FailOver(id ZoneID) (lost int) {
+	s.alter(id, func(z *zone) {
+		earliest := time.Now()
+		for changeID, change := range s.changes {
+			if change.zone != z || change.before == nil || !change.inSync.After(time.Now()) {
+				continue
+			}
+			if lost++; change.submitted.Before(earliest) {
+				earliest, z.sets = change.submitted, change.before
+			}
+			delete(s.changes, changeID)
+		}
+	})
+	return lost
+}
+
+// PublishElsewhere stands for a CNAME at a DNS host other than Route 53.
+func (s *Server) PublishElsewhere(name, target string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.elsewhere[storedName(name)] = storedName(target)
+}
+
+func (s *Server) alter(id ZoneID, change func(*zone)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(s.zones[id])
+}
