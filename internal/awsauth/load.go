@@ -42,6 +42,8 @@ func Load(ctx context.Context, s Settings) (aws.Config, error) {
 	cfg.Retryer = s.retryer(cfg)
 	cfg.RetryMaxAttempts = 0 // The retryer has it; the SDK would apply it over max_retries.
 
+	cfg.Credentials = finalOnFailure{cfg.Credentials, "set profile, or access_key and secret_key, or the AWS SDK's usual variables"}
+
 	if s.WebIdentity != nil {
 		if cfg, err = assumeWithWebIdentity(cfg, *s.WebIdentity); err != nil {
 			return aws.Config{}, err

@@ -22,6 +22,7 @@ func Assume(cfg aws.Config, role Role) aws.Config {
 			o.Tags = append(o.Tags, types.Tag{Key: &key, Value: &value})
 		}
 	}))
+	cfg.Credentials = finalOnFailure{cfg.Credentials, "check that " + string(role.RoleARN) + " trusts these credentials"}
 	return cfg
 }
 
@@ -39,6 +40,7 @@ func assumeWithWebIdentity(cfg aws.Config, web WebIdentity) (aws.Config, error) 
 	cfg.Credentials = aws.NewCredentialsCache(stscreds.NewWebIdentityRoleProvider(sts.NewFromConfig(cfg), role, token, func(o *stscreds.WebIdentityRoleOptions) {
 		o.RoleSessionName, o.Duration, o.Policy, o.PolicyARNs = cmp.Or(web.Name, env.RoleSessionName), web.Duration, optional(web.Policy), web.policies()
 	}))
+	cfg.Credentials = finalOnFailure{cfg.Credentials, "check the token, and that " + role + " trusts its issuer"}
 	return cfg, nil
 }
 

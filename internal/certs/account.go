@@ -51,7 +51,7 @@ func (a ACM) Identity(ctx context.Context) (claims.Identity, error) {
 
 // Regions implements [claims.Certificates]. Without the right to list them, it
 // gives the default ones.
-func (a ACM) Regions(ctx context.Context) ([]claims.Region, error) {
+func (a ACM) Regions(ctx context.Context) (claims.RegionList, error) {
 	pages := account.NewListRegionsPaginator(account.NewFromConfig(a.config), &account.ListRegionsInput{
 		RegionOptStatusContains: []types.RegionOptStatus{types.RegionOptStatusEnabled, types.RegionOptStatusEnabledByDefault},
 		MaxResults:              aws.Int32(50),
@@ -61,14 +61,14 @@ func (a ACM) Regions(ctx context.Context) ([]claims.Region, error) {
 		page, err := pages.NextPage(ctx)
 		if errors.Is(classify(err), claims.ErrDenied) {
 			identity, err := a.Identity(ctx)
-			return defaultRegions[identity.Partition], err
+			return claims.RegionList{Regions: defaultRegions[identity.Partition], OnlyDefaults: true}, err
 		}
 		if err != nil {
-			return nil, err
+			return claims.RegionList{}, err
 		}
 		for _, region := range page.Regions {
 			regions = append(regions, claims.Region(aws.ToString(region.RegionName)))
 		}
 	}
-	return regions, nil
+	return claims.RegionList{Regions: regions}, nil
 }

@@ -12,7 +12,7 @@ import (
 type catalog struct {
 	acm          Certificates
 	whoami       memo[struct{}, Identity]
-	enabled      memo[struct{}, []Region]
+	enabled      memo[struct{}, RegionList]
 	listings     memo[Region, []Summary]
 	descriptions memo[ARN, Certificate]
 	lastListed   atomic.Pointer[time.Time]
@@ -33,10 +33,10 @@ func (c *catalog) identity(ctx context.Context) (Identity, error) {
 	return identity, nil
 }
 
-func (c *catalog) regions(ctx context.Context) ([]Region, error) {
+func (c *catalog) regions(ctx context.Context) (RegionList, error) {
 	regions, err := c.enabled.get(ctx, struct{}{}, forever, c.acm.Regions)
 	if err != nil {
-		return nil, fmt.Errorf("listing the enabled regions: %w", err)
+		return RegionList{}, fmt.Errorf("listing the enabled regions: %w", err)
 	}
 	return regions, nil
 }

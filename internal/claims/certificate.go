@@ -17,7 +17,7 @@ type Certificates interface {
 	// Identity says whose the credentials are.
 	Identity(ctx context.Context) (Identity, error)
 	// Regions lists the regions that the account can use.
-	Regions(ctx context.Context) ([]Region, error)
+	Regions(ctx context.Context) (RegionList, error)
 	// List gives every certificate of a region, of every kind, or fails.
 	List(ctx context.Context, region Region) ([]Summary, error)
 	// Describe asks the ARN's own region. ErrNoCertificate may also mean that
@@ -32,6 +32,13 @@ func (i Identity) tag() ledger.AccountTag { return ledger.NewAccountTag(i.Accoun
 
 // Region is an AWS region's code.
 type Region string
+
+// RegionList is the regions that an account can use.
+type RegionList struct {
+	Regions []Region
+	// OnlyDefaults means that the list was denied, so opt-in regions are missing.
+	OnlyDefaults bool
+}
 
 const regionSyntax = `[a-z]{2,}(?:-[a-z]+)+-\d+`
 

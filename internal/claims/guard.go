@@ -12,6 +12,8 @@ import (
 // evidenceLifetime bounds how long retries may go on using one search.
 const evidenceLifetime = 20 * time.Second
 
+var errRegionsUnlisted = errors.New("account:ListRegions was denied, so opt-in regions were not checked; allow it, or give --certificate-regions")
+
 // Guard configures the check for certificates before a record is deleted.
 type Guard struct {
 	Enabled bool
@@ -63,9 +65,10 @@ type scan struct {
 func (e *Engine) scan(ctx context.Context, own Region) scan {
 	account, err := e.certs.identity(ctx)
 	regions := e.guard.Regions
+	var enabled RegionList
 	if err == nil && len(regions) == 0 {
-		regions, err = e.certs.regions(ctx)
-		regions = append(slices.Clone(regions), e.guard.Home)
+		enabled, err = e.certs.regions(ctx)
+		regions = append(slices.Clone(enabled.Regions), e.guard.Home)
 	}
 	if err != nil {
 		return scan{failures: []error{err}}
@@ -75,6 +78,9 @@ func (e *Engine) scan(ctx context.Context, own Region) scan {
 	}
 
 	result := scan{account: account}
+	if enabled.OnlyDefaults && e.guard.Strict {
+		result.failures = append(result.failures, errRegionsUnlisted)
+	}
 	for _, l := range e.certs.list(ctx, slices.Compact(slices.Sorted(slices.Values(regions))), recent) {
 		optional := !e.guard.Strict && len(e.guard.Regions) == 0 && l.region != e.guard.Home && l.region != own
 		switch {

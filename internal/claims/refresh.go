@@ -83,6 +83,24 @@ func (e *Engine) Refresh(ctx context.Context, holder Holder, wanted []Record) (S
 	return standing, ctx.Err()
 }
 
+// RefreshValidation is Refresh for the records of the holder's certificate.
+func (e *Engine) RefreshValidation(ctx context.Context, holder Holder, records []Record) (Standing, Certificate, error) {
+	certificate, err := e.Certificate(ctx, holder.Certificate)
+	if err != nil {
+		return Standing{}, Certificate{}, err
+	}
+	standing, err := e.Refresh(ctx, holder, records)
+	switch {
+	case certificate.Status.dead():
+		standing.Notices = append(standing.Notices, Notice{"Certificate cannot be used", certificateDead(certificate).Error()})
+	case certificate.Renewal == Failed:
+		standing.Notices = append(standing.Notices, Notice{"Certificate was not renewed", renewalFailed(certificate).Error()})
+	case certificate.Renewal == PendingValidation && holder.Transient && standing.Status != ZoneMissing:
+		standing.Status = RenewalDue
+	}
+	return standing, certificate, err
+}
+
 // canRelease reports whether a claim that is no longer wanted can go now. A
 // check that fails plans nothing.
 func (e *Engine) canRelease(ctx context.Context, holder Holder, pair ledger.Pair) bool {

@@ -96,6 +96,15 @@ func (p Pair) Sidecar() (*Sidecar, error) {
 	return sidecar, nil
 }
 
+// Origin is Created only if the sidecar says so of the very CNAME that is there.
+func (p Pair) Origin() Origin {
+	sidecar, _ := p.Sidecar()
+	if record := p.Record(); record != nil && sidecar != nil && !sidecar.Describes(record.Target()) {
+		return External
+	}
+	return sidecar.Origin()
+}
+
 func plainSet(sets []RecordSet, kind RecordType) *RecordSet {
 	for _, set := range sets {
 		if set.Type == kind && !set.Routed && len(set.Values) > 0 {

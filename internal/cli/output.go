@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+	"unicode/utf16"
+)
+
+// report is a command's result. Its JSON form is part of the user interface.
+type report interface {
+	// show prints it for people. With complete false, it must not read as clean.
+	show(page *page, complete bool)
+	needsAction() bool
+}
+
+func write(stdout io.Writer, result report, gaps []string, asJSON bool) error {
+	if !asJSON {
+		p := &page{tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)}
+		result.show(p, len(gaps) == 0)
+		return p.columns.Flush()
+	}
+	encoded, err := json.MarshalIndent(struct {
+		Result   report   `json:"result"`
+		Complete bool     `json:"complete"`
+		Gaps     []string `json:"gaps"`
+	}{result, len(gaps) == 0, append([]string{}, gaps...)}, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(stdout, printableJSON(string(encoded)))
+	return err
+}
+
+// page lays out text, all of which may come from DNS.
+type page struct{ columns *tabwriter.Writer }
+
+func (p *page) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = printable(cell)
+	}
+	_, _ = fmt.Fprintln(p.columns, strings.Join(cells, "\t"))
+}
+
+// none says that a command found nothing.
+func (p *page) none(message string, complete bool) {
+	if !complete {
+		message += " in what could be seen"
+	}
+	p.row(message + ".")
+}
+
+// printable escapes what could drive a terminal.
+func printable(text string) string {
+	return escape(text, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+}
+
+// printableJSON does the same for what encoding/json lets through, such as C1 controls.
+func printableJSON(encoded string) string {
+	return escape(encoded, func(r rune) (escaped string) {
+		if r == '\n' {
+			return "\n"
+		}
+		for _, unit := range utf16.Encode([]rune{r}) {
+			escaped += fmt.Sprintf(`\u%04x`, unit)
+		}
+		return escaped
+	})
+}
+
+func escape(text string, spell func(rune) string) string {
+	var escaped strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			escaped.WriteRune(r)
+		} else {
+			escaped.WriteString(spell(r))
+		}
+	}
+	return escaped.String()
+}
