@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
+	"path"
 	"slices"
 	"strings"
 )
@@ -119,9 +119,11 @@ func (o oneOrMany) like(value string) bool {
 	return slices.ContainsFunc(o, func(pattern string) bool { return like(pattern, value) })
 }
 
-var wildcards = strings.NewReplacer(`\*`, ".*", `\?`, ".")
+// plain hides what path.Match treats specially and IAM does not.
+var plain = strings.NewReplacer("/", "\x00", "[", "\x01", `\`, "\x02")
 
 // like is IAM's match, in which * and ? stand for any characters at all.
 func like(pattern, value string) bool {
-	return regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$").MatchString(value)
+	matched, _ := path.Match(plain.Replace(pattern), plain.Replace(value))
+	return matched
 }

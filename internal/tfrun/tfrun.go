@@ -1,0 +1,106 @@
+// Package tfrun runs real Terraform or OpenTofu on a fresh build of the
+// provider, for the tests, the demo and the benchmark. It is not shipped.
+package tfrun
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+)
+
+// RequiredProviders goes in every configuration that is written on the fly.
+const RequiredProviders = `terraform {
+  required_providers {
+    shared = { source = "terraform.local/local/shared" }
+  }
+}
+`
+
+// Kit is a Terraform binary and the providers that it may install.
+type Kit struct {
+	// Terraform is TF_ACC_TERRAFORM_PATH, else the one on PATH.
+	Terraform string
+	// Provider is the built binary.
+	Provider string
+	// HasAWS reports whether AWS_PROVIDER_MIRROR names a mirror with hashicorp/aws.
+	HasAWS bool
+
+	cliConfig string
+}
+
+// Build compiles the provider into a mirror under dir.
+func Build(dir string) (*Kit, error) {
+	terraform, err := exec.LookPath(cmp.Or(os.Getenv("TF_ACC_TERRAFORM_PATH"), "terraform"))
+	if err != nil {
+		return nil, fmt.Errorf("%w; run this through make, which installs Terraform", err)
+	}
+	mirror, aws := filepath.Join(dir, "mirror"), os.Getenv("AWS_PROVIDER_MIRROR")
+	kit := &Kit{
+		Terraform: terraform, HasAWS: aws != "", cliConfig: filepath.Join(dir, "cli.tfrc"),
+		Provider: filepath.Join(mirror, "terraform.local/local/shared/0.0.1", runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-shared"),
+	}
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", kit.Provider, "terraform-provider-shared")
+	if output, err := build.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("building the provider: %w\n%s", err, output)
+	}
+	// With no direct block, nothing is fetched from a registry.
+	config := "provider_installation {\n"
+	for _, path := range slices.Compact([]string{mirror, cmp.Or(aws, mirror)}) {
+		config += fmt.Sprintf("  filesystem_mirror { path = %q }\n", path)
+	}
+	return kit, os.WriteFile(kit.cliConfig, []byte(config+"}\n"), 0o600)
+}
+
+// Workspace is one root configuration with its own state.
+type Workspace struct {
+	Dir string
+	// Env is added to an environment that has none of the caller's AWS or Terraform settings.
+	Env map[string]string
+
+	kit *Kit
+}
+
+// Open uses dir as a root configuration.
+func (k *Kit) Open(dir string, env map[string]string) *Workspace {
+	w := &Workspace{Dir: dir, kit: k, Env: map[string]string{
+		"TF_CLI_CONFIG_FILE": k.cliConfig, "TF_CLI_ARGS": "-no-color", "TF_INPUT": "0", "TF_IN_AUTOMATION": "1",
+		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+	}}
+	maps.Copy(w.Env, env)
+	return w
+}
+
+// Write replaces the workspace's main.tf.
+func (w *Workspace) Write(hcl string) error {
+	if err := os.MkdirAll(w.Dir, 0o750); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(w.Dir, "main.tf"), []byte(hcl), 0o600)
+}
+
+var callersSetting = regexp.MustCompile(`^(AWS|TF|SHARED)_`)
+
+// Command prepares any program to run in the workspace.
+func (w *Workspace) Command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = w.Dir, slices.DeleteFunc(os.Environ(), callersSetting.MatchString)
+	for name, value := range w.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	return cmd
+}
+
+// Run runs Terraform and gives all that it printed, which an error repeats.
+func (w *Workspace) Run(args ...string) (string, error) {
+	output, err := w.Command(w.kit.Terraform, args...).CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("terraform %v: %w\n%s", args, err, output)
+	}
+	return string(output), err
+}
