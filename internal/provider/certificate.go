@@ -38,6 +38,8 @@ type certificateModel struct {
 	RenewalStatus     types.String `tfsdk:"renewal_status"`
 }
 
+var _ checked = (*certificateModel)(nil)
+
 var proofType = types.ObjectType{AttrTypes: merged(placeType.AttrTypes, map[string]attr.Type{"value": types.StringType})}
 
 func (*certificateModel) describe(ctx context.Context) (string, schema.Schema) {

@@ -7,14 +7,21 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/ledger"
 )
 
+// checked is a model with rules that the validator of one attribute cannot see.
+type checked interface{ check() diag.Diagnostics }
+
 func (*claimResource[M, P]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	config := P(new(M))
+	config, hasRules := any(new(M)).(checked)
+	if !hasRules {
+		return
+	}
 	if resp.Diagnostics.Append(req.Config.Get(ctx, config)...); !resp.Diagnostics.HasError() {
 		resp.Diagnostics.Append(config.check()...)
 	}
@@ -22,6 +29,10 @@ func (*claimResource[M, P]) ValidateConfig(ctx context.Context, req resource.Val
 
 // ModifyPlan turns the drift that Read reported into an update. It makes no call.
 func (r *claimResource[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	// Decoding is slow, and most instances of a large plan have nothing to do.
+	if unchangedAndAtRest(ctx, req.Plan, req.State) {
+		return
+	}
 	var planned, prior P
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...)
 	if resp.Diagnostics.Append(req.State.Get(ctx, &prior)...); resp.Diagnostics.HasError() || planned == nil {
@@ -31,8 +42,7 @@ func (r *claimResource[M, P]) ModifyPlan(ctx context.Context, req resource.Modif
 	if prior != nil {
 		m.carryOverCommon(prior.common())
 		planned.carryOver(prior)
-		resp.Diagnostics.Append(resp.Plan.Set(ctx, planned)...)
-		if resp.Plan.Raw.Equal(req.State.Raw) && m.status() == restingStatus(planned) {
+		if resp.Diagnostics.Append(resp.Plan.Set(ctx, planned)...); unchangedAndAtRest(ctx, resp.Plan, req.State) {
 			return
 		}
 	}
@@ -46,6 +56,12 @@ func (r *claimResource[M, P]) ModifyPlan(ctx context.Context, req resource.Modif
 	m.ClaimStatus, m.Claims = stringValue(restingStatus(planned)), types.ListUnknown(placeType)
 	planned.expect(settled(planned, prior))
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, planned)...)
+}
+
+func unchangedAndAtRest(ctx context.Context, plan tfsdk.Plan, state tfsdk.State) bool {
+	var status ledger.Status
+	return plan.Raw.Equal(state.Raw) && !state.GetAttribute(ctx, path.Root("claim_status"), &status).HasError() &&
+		(status == ledger.Claimed || status == claims.Released)
 }
 
 func restingStatus[M any, P claimant[M]](model P) ledger.Status {

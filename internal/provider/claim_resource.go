@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -22,8 +23,6 @@ type claimant[M any] interface {
 	common() *claimModel
 	describe(context.Context) (typeSuffix string, _ schema.Schema)
 	blame() blame
-	// check finds what the validator of one attribute cannot.
-	check() diag.Diagnostics
 	// certificate is the one that the claims name, if any.
 	certificate() (arn claims.ARN, transient bool)
 
@@ -159,13 +158,15 @@ func (r *claimResource[M, P]) Read(ctx context.Context, req resource.ReadRequest
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
+	before := *state
 	standing, err := state.refresh(ctx, r.client.engine, r.holder(state))
 	if resp.Diagnostics.Append(state.blame().explain(err)...); err != nil {
 		return
 	}
 	resp.Diagnostics.Append(warnings(standing.Notices)...)
-	m.setStanding(standing.Status, standing.Held)
-	save(ctx, &resp.State, state, &resp.Diagnostics)
+	if m.setStanding(standing.Status, standing.Held); !reflect.DeepEqual(before, *state) {
+		save(ctx, &resp.State, state, &resp.Diagnostics)
+	}
 }
 
 func (r *claimResource[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
@@ -197,7 +198,9 @@ func (r *claimResource[M, P]) owner(m *claimModel) ledger.Owner {
 
 // save stores a model, with null for what a failed apply left unknown.
 func save[M any](ctx context.Context, state *tfsdk.State, model *M, diags *diag.Diagnostics) {
-	diags.Append(state.Set(ctx, model)...)
+	if diags.Append(state.Set(ctx, model)...); state.Raw.IsFullyKnown() {
+		return
+	}
 	state.Raw, _ = tftypes.Transform(state.Raw, func(_ *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {
 		if !value.IsKnown() {
 			return tftypes.NewValue(value.Type(), nil), nil

@@ -4,7 +4,9 @@
 package provider
 
 import (
+	"cmp"
 	"context"
+	"os"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -20,6 +22,12 @@ const Address = "terraform.local/local/shared"
 
 // Serve runs the plugin until Terraform stops it.
 func Serve(ctx context.Context, version string) error {
+	// Terraform reads and drops these lines unless it logs, and they cost a quarter of a plan.
+	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER") == "" {
+		for _, variable := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK"} {
+			_ = os.Setenv(variable, cmp.Or(os.Getenv(variable), "off"))
+		}
+	}
 	return providerserver.Serve(ctx, func() provider.Provider { return New(version) }, providerserver.ServeOpts{Address: Address})
 }
 

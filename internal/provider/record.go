@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -49,8 +48,6 @@ func waitForPropagation() schema.Attribute {
 }
 
 func (*recordModel) blame() blame { return blame{name: "name", value: "value"} }
-
-func (*recordModel) check() diag.Diagnostics { return nil }
 
 func (m *recordModel) certificate() (claims.ARN, bool) { return arnInput.read(m.CertificateARN), false }
 

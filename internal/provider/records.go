@@ -26,6 +26,8 @@ type recordsModel struct {
 	FQDNs              types.Set  `tfsdk:"fqdns"`
 }
 
+var _ checked = (*recordsModel)(nil)
+
 func (*recordsModel) describe(ctx context.Context) (string, schema.Schema) {
 	return "_validation_records", claimSchema(ctx, "Claims a set of CNAMEs whose number and names may be unknown until apply.", attributes{
 		"records": schema.SetNestedAttribute{
