@@ -70,6 +70,19 @@ func (j *job) fail(err error) {
 	j.finish(verdict{Outcome: ledger.Outcome{Err: err}, untouched: !j.sent})
 }
 
+// await gives up when the caller does, but never drops a verdict that is in.
+func (j *job) await() verdict {
+	select {
+	case v := <-j.done:
+		return v
+	case <-j.ctx.Done():
+		if len(j.done) > 0 {
+			return <-j.done
+		}
+		return verdict{Outcome: ledger.Outcome{Err: j.ctx.Err()}}
+	}
+}
+
 // run carries out the tasks, each on its own: one that fails stops no other. It
 // returns at once when the context ends.
 func (e *Engine) run(ctx context.Context, tasks []task, scope searchScope) []verdict {
@@ -91,11 +104,7 @@ func (e *Engine) run(ctx context.Context, tasks []task, scope searchScope) []ver
 			if ended[j] {
 				continue
 			}
-			select {
-			case verdicts[i] = <-j.done:
-			case <-ctx.Done():
-				verdicts[i] = verdict{Outcome: ledger.Outcome{Err: ctx.Err()}}
-			}
+			verdicts[i] = j.await()
 			if ended[j] = !verdicts[i].NeedsEvidence; !ended[j] {
 				open = append(open, j)
 			}

@@ -36,6 +36,10 @@ func (f *fetched[V]) usable(maxAge time.Duration) bool {
 }
 
 func (m *memo[K, V]) get(ctx context.Context, key K, maxAge time.Duration, fetch func(context.Context) (V, error)) (V, error) {
+	var none V
+	if err := ctx.Err(); err != nil {
+		return none, err
+	}
 	m.mu.Lock()
 	entry := m.entries[key]
 	if entry == nil || !entry.usable(maxAge) {
@@ -58,7 +62,6 @@ func (m *memo[K, V]) get(ctx context.Context, key K, maxAge time.Duration, fetch
 	case <-entry.done:
 		return entry.value, entry.err
 	case <-ctx.Done():
-		var none V
 		return none, ctx.Err()
 	}
 }

@@ -116,6 +116,10 @@ func (q *queue) takeDue() []*job {
 		}
 		return ready
 	})
+	// An order that does not depend on the scheduler lets a run be replayed.
+	slices.SortFunc(due, func(a, b *job) int {
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.step.ClaimID(), b.step.ClaimID()))
+	})
 	return due
 }
 

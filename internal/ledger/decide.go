@@ -1,6 +1,9 @@
 package ledger
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // sidecarTTL is short, so that people who query the sidecar see it change.
 const sidecarTTL TTL = 60
@@ -11,6 +14,14 @@ type Step struct {
 	Want     *Want
 	Release  *Release
 	Evidence Evidence
+}
+
+// ClaimID is the first claim that the step concerns, if it concerns any.
+func (s Step) ClaimID() ClaimID {
+	if s.Want != nil {
+		return s.Want.Claim.ID
+	}
+	return cmp.Or(s.Release.IDs...)
 }
 
 // Outcome is what a step comes to, provided that its swap is applied.
@@ -61,6 +72,8 @@ type draft struct {
 	record  *RecordSet
 	foreign []RecordSet
 	sidecar *Sidecar
+	// asking lists the claims that this swap's steps want, whose runs are alive.
+	asking []ClaimID
 }
 
 // Decide folds steps that concern one name into one swap, and gives the outcome
@@ -82,6 +95,11 @@ func Decide(pair Pair, steps []Step, rev Rev) (Swap, []Outcome) {
 	before := draft{name: pair.Name, record: pair.Record(), sidecar: sidecar}
 	if before.record == nil {
 		before.foreign = pair.AtName
+	}
+	for _, step := range steps {
+		if step.Want != nil {
+			before.asking = append(before.asking, step.Want.Claim.ID)
+		}
 	}
 	after := before
 	// Claims go first, so that a record that changes hands is never deleted.

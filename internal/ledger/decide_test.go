@@ -216,6 +216,16 @@ func TestSuccessDropsOnlyItsOwnKindOfPendingClaim(t *testing.T) {
 	assert.Equal(t, ledger.Claimed, s.Status(c, "one", target))
 }
 
+func TestAPendingClaimInTheSameSwapIsNotSuperseded(t *testing.T) {
+	s := newStore(t)
+	steps := []ledger.Step{want(a, "one", func(w *ledger.Want) { w.Claim.Pending = true }), want(b, "one", func(w *ledger.Want) { w.Supersede = true })}
+	swap, _ := s.decide(steps...)
+	require.True(t, s.commit(swap))
+	assert.Equal(t, []ledger.ClaimID{a, b}, ids(s.sidecar()))
+	swap, _ = s.decide(steps...)
+	assert.Empty(t, swap.Changes, "the two would undo each other for ever")
+}
+
 func TestACertificateCorrectsTheAccountOnlyWhileNoneVouchesForIt(t *testing.T) {
 	certificateIn := func(id string) func(*ledger.Want) {
 		return func(w *ledger.Want) { w.Account, w.Claim.Cert = ledger.NewAccountTag(id), "us-east-1.1" }

@@ -31,7 +31,7 @@ func (w *Want) apply(before draft, evidence Evidence) (draft, Outcome) {
 	if w.Adopt {
 		after.sidecar = after.sidecar.withHeader("origin", string(Created))
 	}
-	after.sidecar = w.ensureClaim(after.sidecar)
+	after.sidecar = w.ensureClaim(after.sidecar, before.asking)
 	if before.sidecar != nil && after.sidecar.outgrows(before.sidecar) {
 		return before, Outcome{Err: &FullError{before.name, len(before.sidecar.Claims())}}
 	}
@@ -104,7 +104,7 @@ func (w *Want) objectToRetarget(d draft, evidence Evidence) (Outcome, bool) {
 	return Outcome{Err: refusal}, true
 }
 
-func (w *Want) ensureClaim(s *Sidecar) *Sidecar {
+func (w *Want) ensureClaim(s *Sidecar, alive []ClaimID) *Sidecar {
 	claim := w.Claim
 	if w.Target.IsACMTarget() {
 		vouched := slices.ContainsFunc(s.Claims(), func(c Claim) bool { return c.Cert != "" && !w.isMine(c) })
@@ -117,7 +117,7 @@ func (w *Want) ensureClaim(s *Sidecar) *Sidecar {
 	}
 	if w.Supersede {
 		s = s.without(func(c Claim) bool {
-			return c.Pending && !w.isMine(c) && c.Cert == claim.Cert && strings.EqualFold(string(c.Owner), string(claim.Owner))
+			return c.Pending && !slices.Contains(alive, c.ID) && c.Cert == claim.Cert && strings.EqualFold(string(c.Owner), string(claim.Owner))
 		})
 	}
 	return s.withClaim(claim)
