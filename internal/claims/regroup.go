@@ -12,7 +12,11 @@ import (
 
 const (
 	// maxStrikes is how often a change may fail alone, on an unchanged pair.
-	maxStrikes   = 3
+	maxStrikes = 3
+	// maxBlindStrikes replaces it if there is no sidecar: with no rev to compare,
+	// one may have come and gone between two equal reads.
+	maxBlindStrikes = 6
+
 	firstBackOff = 100 * time.Millisecond
 	maxDoublings = 6
 )
@@ -74,7 +78,7 @@ func (q *queue) regroup(ctx context.Context, jobs []*job, pairs map[ledger.Name]
 			q.formParties(slices.Concat(byName[:half]...), slices.Concat(byName[half:]...))
 		case failed.jobs > 1:
 			q.formParties(slices.Collect(slices.Chunk(unchanged, 1))...)
-		case !q.strike(ctx, batch[0], failed.err):
+		case !q.strike(ctx, batch[0], failed):
 			continue
 		}
 		going = append(going, batch...)
@@ -92,7 +96,8 @@ func (q *queue) formParties(groups ...[]*job) {
 }
 
 // strike counts a failure that no race explains, and reports whether the job goes on.
-func (q *queue) strike(ctx context.Context, j *job, err error) bool {
+func (q *queue) strike(ctx context.Context, j *job, failed *failure) bool {
+	err := failed.err
 	q.formParties([]*job{j})
 	j.losses++
 	// The error that a locked zone gives is not documented, so ask the zone.
@@ -100,7 +105,8 @@ func (q *queue) strike(ctx context.Context, j *job, err error) bool {
 		q.zone.account.engine.log(ctx, fmt.Sprintf("waiting for zone %s to be unlocked", zone))
 		return true
 	}
-	if j.strikes++; j.strikes < maxStrikes {
+	blind := len(failed.pairs[j.name].AtSidecar) == 0 && errors.Is(err, ErrRefused) && !errors.Is(err, ErrDenied)
+	if j.strikes++; j.strikes < maxStrikes || blind && j.strikes < maxBlindStrikes {
 		return true
 	}
 

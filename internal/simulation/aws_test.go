@@ -72,6 +72,8 @@ func (r route53) List(ctx context.Context, _ claims.ZoneID, from ledger.Name) (c
 }
 
 func (r route53) Change(ctx context.Context, _ claims.ZoneID, changes []ledger.Change) (claims.ChangeID, error) {
+	var whenSent map[ledger.Name]int
+	r.locked(func() { whenSent = maps.Clone(r.writes) })
 	err := r.call(ctx, " change", true, func(late bool) error {
 		next := maps.Clone(r.zone)
 		for _, change := range changes {
@@ -90,7 +92,13 @@ func (r route53) Change(ctx context.Context, _ claims.ZoneID, changes []ledger.C
 		for _, change := range changes {
 			r.log("%s commits (late: %t) %s %v", r.name, late, change.Action, shown{change.Set})
 		}
+		if late {
+			r.excuseOwnLateRelease(next, whenSent)
+		}
 		r.commit(r.process, next, late)
+		for _, change := range changes {
+			r.writes[change.Set.Name]++
+		}
 		return nil
 	})
 	if err != nil {

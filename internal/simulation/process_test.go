@@ -22,7 +22,7 @@ type process struct {
 	ctx    context.Context
 	stop   context.CancelFunc
 	dead   atomic.Bool
-	// acting lists the resources whose claims it may touch.
+	// acting lists the resources whose claims it may touch. It is nil for an operator, who may touch any.
 	acting []*resource
 }
 

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,14 +19,19 @@ type knowledge struct {
 	foreign, adoptable map[ledger.Name]bool
 	// unsaved marks the claims that a kill or a late batch may have left outside any state.
 	unsaved map[ledger.ClaimID]bool
-	// robbed lists, by record, the claims that it had when it was deleted by hand.
+	// robbed lists, by record, the claims that were lost where the promises end.
 	robbed map[ledger.Name][]ledger.ClaimID
 	// explained marks the records that may be left with no claim.
 	explained map[ledger.Name]bool
+	// writes counts the changes to each name.
+	writes map[ledger.Name]int
 }
 
 func newKnowledge() knowledge {
-	return knowledge{map[ledger.Name]bool{}, map[ledger.Name]bool{}, map[ledger.ClaimID]bool{}, map[ledger.Name][]ledger.ClaimID{}, map[ledger.Name]bool{}}
+	return knowledge{
+		foreign: map[ledger.Name]bool{}, adoptable: map[ledger.Name]bool{}, unsaved: map[ledger.ClaimID]bool{},
+		robbed: map[ledger.Name][]ledger.ClaimID{}, explained: map[ledger.Name]bool{}, writes: map[ledger.Name]int{},
+	}
 }
 
 // claimsOn gives each claim on a record, and whether it is pending.
@@ -50,10 +54,36 @@ func (w *world) deleteByHand(name ledger.Name) {
 	w.log("%s is deleted by hand", name)
 	w.seen[deletedByHand]++
 	delete(w.zone, name)
-	w.foreign[name], w.robbed[name] = false, slices.Collect(maps.Keys(claimsOn(w.zone, name)))
-	for _, r := range w.resources {
-		r.promised = slices.DeleteFunc(r.promised, func(promised ledger.Name) bool { return promised == name })
+	w.foreign[name] = false
+	for id := range claimsOn(w.zone, name) {
+		w.rob(name, id)
 	}
+}
+
+// excuseOwnLateRelease covers a release that is still in flight when its
+// resource's next run finds the claim in place. Nothing was written in between,
+// so nothing could have stopped it; the refresh after that shows the loss.
+func (p *process) excuseOwnLateRelease(next map[ledger.Name]ledger.RecordSet, writesWhenSent map[ledger.Name]int) {
+	for _, name := range recordNames {
+		for id := range claimsOn(p.zone, name) {
+			if _, stays := claimsOn(next, name)[id]; !stays && p.owns(id) && p.writes["_claims."+name] == writesWhenSent["_claims."+name] {
+				p.rob(name, id)
+			}
+		}
+	}
+}
+
+func (w *world) rob(name ledger.Name, id ledger.ClaimID) {
+	w.robbed[name] = append(w.robbed[name], id)
+	for _, r := range w.resources {
+		if len(r.drawn) > 0 && r.drawn[len(r.drawn)-1] == id {
+			r.promised = slices.DeleteFunc(r.promised, func(promised ledger.Name) bool { return promised == name })
+		}
+	}
+}
+
+func (p *process) owns(id ledger.ClaimID) bool {
+	return p.acting == nil || slices.ContainsFunc(p.acting, func(r *resource) bool { return slices.Contains(r.drawn, id) })
 }
 
 func (w *world) begin(r *resource, id ledger.ClaimID, wanted []ledger.Name) {
@@ -103,15 +133,12 @@ func (w *world) checkPromised() {
 // commit checks P1, P3 and P4 on one batch.
 func (w *world) commit(by *process, next map[ledger.Name]ledger.RecordSet, late bool) {
 	w.seen[committed]++
-	isOwn := func(id ledger.ClaimID) bool {
-		return by.acting == nil || slices.ContainsFunc(by.acting, func(r *resource) bool { return slices.Contains(r.drawn, id) })
-	}
 	for _, name := range recordNames {
 		before, after := claimsOn(w.zone, name), claimsOn(next, name)
 		old, existed := w.zone[name]
 		removed := existed && !old.Equal(next[name])
 		for id, pending := range before {
-			if _, still := after[id]; !isOwn(id) && (removed || !still && !pending) {
+			if _, still := after[id]; !by.owns(id) && (removed || !still && !pending) {
 				w.breach("P1: %s went against the claim %s on %s", by.name, id, name)
 			}
 		}
