@@ -3,6 +3,7 @@ package awsauth
 import (
 	"context"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/account"
@@ -11,7 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 )
 
-func (e Endpoints) loadOptions() []func(*config.LoadOptions) error {
+// loadOptions takes the configuration that the load will fill in.
+func (e Endpoints) loadOptions(loaded *aws.Config) []func(*config.LoadOptions) error {
 	return []func(*config.LoadOptions) error{
 		config.WithServiceOptions(func(_ string, options any) {
 			switch o := options.(type) {
@@ -22,20 +24,19 @@ func (e Endpoints) loadOptions() []func(*config.LoadOptions) error {
 			case *account.Options:
 				override(&o.BaseEndpoint, e.Account)
 			case *sts.Options:
-				e.overrideSTS(o)
+				override(&o.BaseEndpoint, e.STS)
 			}
 		}),
-		// The SDK builds the clients for a profile's roles before it applies the above.
+		// The SDK builds the clients for a profile's roles before it knows the above,
+		// or AWS_ENDPOINT_URL, and would send their calls to AWS.
 		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
-			o.Client = redirectedSTS{role: o.Client, endpoints: e}
+			o.Client = redirectedSTS{role: o.Client, loaded: loaded}
 		}),
 		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) {
-			o.Client = redirectedSTS{webIdentity: o.Client, endpoints: e}
+			o.Client = redirectedSTS{webIdentity: o.Client, loaded: loaded}
 		}),
 	}
 }
-
-func (e Endpoints) overrideSTS(o *sts.Options) { override(&o.BaseEndpoint, e.STS) }
 
 func override(endpoint **string, url string) {
 	if url != "" {
@@ -46,13 +47,17 @@ func override(endpoint **string, url string) {
 type redirectedSTS struct {
 	role        stscreds.AssumeRoleAPIClient
 	webIdentity stscreds.AssumeRoleWithWebIdentityAPIClient
-	endpoints   Endpoints
+	loaded      *aws.Config
+}
+
+func (r redirectedSTS) redirect(o *sts.Options) {
+	o.BaseEndpoint = sts.NewFromConfig(*r.loaded).Options().BaseEndpoint
 }
 
 func (r redirectedSTS) AssumeRole(ctx context.Context, in *sts.AssumeRoleInput, options ...func(*sts.Options)) (*sts.AssumeRoleOutput, error) {
-	return r.role.AssumeRole(ctx, in, append(options, r.endpoints.overrideSTS)...)
+	return r.role.AssumeRole(ctx, in, append(options, r.redirect)...)
 }
 
 func (r redirectedSTS) AssumeRoleWithWebIdentity(ctx context.Context, in *sts.AssumeRoleWithWebIdentityInput, options ...func(*sts.Options)) (*sts.AssumeRoleWithWebIdentityOutput, error) {
-	return r.webIdentity.AssumeRoleWithWebIdentity(ctx, in, append(options, r.endpoints.overrideSTS)...)
+	return r.webIdentity.AssumeRoleWithWebIdentity(ctx, in, append(options, r.redirect)...)
 }

@@ -35,8 +35,8 @@ func Load(ctx context.Context, s Settings) (aws.Config, error) {
 	if err != nil {
 		return aws.Config{}, err
 	}
-	cfg, err := config.LoadDefaultConfig(ctx, options...)
-	if err != nil {
+	var cfg aws.Config
+	if cfg, err = config.LoadDefaultConfig(ctx, append(options, s.Endpoints.loadOptions(&cfg)...)...); err != nil {
 		return aws.Config{}, fmt.Errorf("loading the AWS configuration: %w", err)
 	}
 	cfg.Retryer = s.retryer(cfg)
@@ -56,12 +56,12 @@ func Load(ctx context.Context, s Settings) (aws.Config, error) {
 }
 
 func (s Settings) loadOptions() ([]func(*config.LoadOptions) error, error) {
-	options := append(s.Endpoints.loadOptions(),
+	options := []func(*config.LoadOptions) error{
 		config.WithRegion(s.Region),
 		config.WithDefaultRegion(defaultRegion),
 		config.WithSharedConfigProfile(s.Profile),
 		config.WithRetryMode(s.RetryMode),
-	)
+	}
 	if s.AccessKey != "" || s.SecretKey != "" || s.Token != "" {
 		if s.AccessKey == "" || s.SecretKey == "" {
 			return nil, errors.New("access_key and secret_key go together, and token needs both; set the one that is missing")

@@ -24,7 +24,7 @@ func (o *oneOrMany) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]string)(o))
 }
 
-var conditionOperators = []string{"StringEquals", "StringLike", "ForAllValues:StringEquals", "ForAllValues:StringLike"}
+var conditionOperators = []string{"StringEquals", "StringLike", "ForAllValues:StringEquals", "ForAllValues:StringLike", "ForAllValues:StringNotLike"}
 
 // SetPolicy limits an access key or a role to these IAM policy documents. It
 // refuses a document that uses what the simulator cannot enforce.
@@ -90,9 +90,10 @@ func (s statement) covers(call Call) bool {
 		return false
 	}
 	for operator, keys := range s.Condition {
-		for key, allowed := range keys {
+		for key, listed := range keys {
 			for _, value := range conditionValues(call)[key] {
-				if !slices.Contains(allowed, value) && (!strings.HasSuffix(operator, "Like") || !allowed.like(value)) {
+				matches := slices.Contains(listed, value) || strings.HasSuffix(operator, "Like") && listed.like(value)
+				if matches == strings.Contains(operator, "Not") {
 					return false
 				}
 			}

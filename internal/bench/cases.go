@@ -38,12 +38,7 @@ func sharedRecords(count int, wait bool) string {
 }
 
 func awsRecords(count int) string {
-	return fmt.Sprintf(`terraform {
-  required_providers {
-    aws = { source = "registry.terraform.io/hashicorp/aws" }
-  }
-}
-resource "aws_route53_record" "bench" {
+	return fmt.Sprintf(`resource "aws_route53_record" "bench" {
   count   = %d
   zone_id = var.zone_id
   name    = %s

@@ -53,6 +53,8 @@ type job struct {
 	party party
 	// failure is the last send, until a new read has explained it.
 	failure *failure
+	// doubted is the read behind a doubtful swap, which the next must confirm.
+	doubted ledger.Pair
 	// losses sets the back-off; strikes counts failures that no race explains.
 	losses, strikes int
 	// sent means that a batch with this job may have been applied; applied, that one was.

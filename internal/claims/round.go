@@ -92,6 +92,12 @@ func (q *queue) propose(jobs []*job, read pairReading) (proposal, bool) {
 			j.fail(errMoved)
 			q.retry(slices.Delete(jobs, i, i+1)...)
 			return proposal{}, false
+		case swap.Doubtful && !j.doubted.Equal(read.Pair):
+			for _, j := range jobs {
+				j.doubted, j.fresh = read.Pair, true
+			}
+			q.retry(jobs...)
+			return proposal{}, false
 		case !outcome.Changed && !outcome.NeedsEvidence && read.at < j.arrived:
 			// A write proves an old read right; a refusal or "nothing to do" cannot.
 			j.fresh = true

@@ -67,11 +67,13 @@ func TestARecordThatGoesBeforeItsFirstClaimIsMadeAgain(t *testing.T) {
 
 func TestARealRefusalEndsWithAWSsMessage(t *testing.T) {
 	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
-		b.claim(holder(2), "example.com")
+		for other := range 5 {
+			b.claim(holder(2+other), "example.com")
+		}
 		b.Protect(b.Zone, "_claims."+apex, "TXT", true)
 		result, err := b.engine().Reconcile(b.ctx(), b.request(holder(1), "example.com"))
 		require.ErrorContains(t, err, "is protected and cannot be changed")
-		assert.Equal(t, 1+3, b.Writes())
+		assert.Equal(t, 5+3, b.Writes())
 		assert.Empty(t, result.Held)
 	})
 }

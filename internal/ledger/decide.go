@@ -64,6 +64,9 @@ type Swap struct {
 	Changes []Change
 	// Unproved means that success does not show that the CNAME still exists.
 	Unproved bool
+	// Doubtful means that it drops our sidecar because the CNAME was not seen. A
+	// read is no snapshot, so the CNAME may have been made along with that sidecar.
+	Doubtful bool
 }
 
 // draft is a pair while steps are applied to it.
@@ -122,7 +125,7 @@ func Decide(pair Pair, steps []Step, rev Rev) (Swap, []Outcome) {
 }
 
 func swapBetween(pair Pair, before, after draft, rev Rev) Swap {
-	var swap Swap
+	swap := Swap{Doubtful: after.sidecar == nil && len(pair.AtName) == 0 && before.sidecar.Origin() == Created}
 	add := func(action Action, set *RecordSet) {
 		if set != nil {
 			swap.Changes = append(swap.Changes, Change{action, *set})

@@ -21,4 +21,5 @@
 //  4. Trust a refusal, or an outcome that changed nothing, only if the pair was
 //     read after the request began.
 //  5. Read and decide once more after a swap that is [Swap.Unproved].
+//  6. Send one that is [Swap.Doubtful] only after two equal reads.
 package ledger

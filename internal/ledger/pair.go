@@ -30,10 +30,10 @@ type RecordSet struct {
 	Routed bool
 }
 
-// Equal reports whether a delete of one set would match the other.
+// Equal ignores the order of values, which Route 53 may not keep.
 func (r RecordSet) Equal(other RecordSet) bool {
 	return r.Name == other.Name && r.Type == other.Type && r.TTL == other.TTL &&
-		r.Routed == other.Routed && slices.Equal(r.Values, other.Values)
+		r.Routed == other.Routed && slices.Equal(slices.Sorted(slices.Values(r.Values)), slices.Sorted(slices.Values(other.Values)))
 }
 
 // Target is the value of a CNAME.

@@ -4,6 +4,7 @@ package tfrun
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"runtime"
 	"slices"
 )
+
+const platform = runtime.GOOS + "_" + runtime.GOARCH
 
 // RequiredProviders goes in every configuration that is written on the fly.
 const RequiredProviders = `terraform {
@@ -43,18 +46,34 @@ func Build(dir string) (*Kit, error) {
 	mirror, aws := filepath.Join(dir, "mirror"), os.Getenv("AWS_PROVIDER_MIRROR")
 	kit := &Kit{
 		Terraform: terraform, HasAWS: aws != "", cliConfig: filepath.Join(dir, "cli.tfrc"),
-		Provider: filepath.Join(mirror, "terraform.local/local/shared/0.0.1", runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-shared"),
+		Provider: filepath.Join(mirror, "terraform.local/local/shared/0.0.1", platform, "terraform-provider-shared"),
 	}
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", kit.Provider, "terraform-provider-shared")
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building the provider: %w\n%s", err, output)
 	}
-	// With no direct block, nothing is fetched from a registry.
-	config := "provider_installation {\n"
-	for _, path := range slices.Compact([]string{mirror, cmp.Or(aws, mirror)}) {
-		config += fmt.Sprintf("  filesystem_mirror { path = %q }\n", path)
+	if kit.HasAWS {
+		if err := linkAWS(aws, mirror); err != nil {
+			return nil, err
+		}
 	}
-	return kit, os.WriteFile(kit.cliConfig, []byte(config+"}\n"), 0o600)
+	// With no direct block, nothing is fetched from a registry.
+	return kit, os.WriteFile(kit.cliConfig, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", mirror), 0o600)
+}
+
+// linkAWS offers hashicorp/aws under the default hosts of both Terraform and OpenTofu.
+func linkAWS(from, mirror string) error {
+	builds, _ := filepath.Glob(filepath.Join(from, "registry.terraform.io/hashicorp/aws/*", platform))
+	if len(builds) == 0 {
+		return fmt.Errorf("AWS_PROVIDER_MIRROR, %s, has no unpacked hashicorp/aws for %s", from, platform)
+	}
+	for _, host := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+		version := filepath.Join(mirror, host, "hashicorp/aws", filepath.Base(filepath.Dir(builds[0])))
+		if err := errors.Join(os.MkdirAll(version, 0o750), os.Symlink(builds[0], filepath.Join(version, platform))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Workspace is one root configuration with its own state.

@@ -1,0 +1,1 @@
+terraform import shared_validation_record.www Z0123456789ABCDEFGHIJ/_3f2a.example.com
