@@ -68,7 +68,7 @@ func TestDestroyKeepsARecordThatAnUnclaimedCertificateNeeds(t *testing.T) {
 	b.RequireClaimed(apex)
 	b.RequireGone(www)
 
-	w.with(providerBlock("keep_if_in_use = false"), record("example.com")).apply()
+	w.with(providerBlock("keep_if_in_use = false"), apexRecord()).apply()
 	w.destroy()
 	b.RequireEmpty()
 }

@@ -159,7 +159,7 @@ func TestExampleDKIM(t *testing.T) {
 
 func TestExampleDataSource(t *testing.T) {
 	b := limitedBed(t, awssim.Options{})
-	b.workspace("search/prod", record("example.com", "wait_for_propagation = true")).apply()
+	b.workspace("search/prod", apexRecord("wait_for_propagation = true")).apply()
 	w := b.snippet("data-sources/shared_validation_record/data-source.tf", "record_name", apex)
 	require.NoError(t, os.Remove(filepath.Join(w.Dir, "provider.tf")))
 	w.write("versions.tf", strings.Split(b.exampleFile("provider/provider.tf"), `provider "shared"`)[0])
@@ -174,7 +174,8 @@ func TestExampleImports(t *testing.T) {
 	byBlock := inZone(b.exampleFile("resources/shared_validation_record/import-by-string-id.tf"))
 	assert.Contains(t, b.workspace("block", byBlock).apply(), "will outlive its last claim")
 
-	w := b.workspace("command", byBlock[strings.Index(byBlock, "resource "):])
+	_, withoutImport, _ := strings.Cut(byBlock, "}")
+	w := b.workspace("command", withoutImport)
 	w.run(strings.Fields(inZone(b.exampleFile("resources/shared_validation_record/import.sh")))[1:]...)
 	w.apply()
 	b.RequireClaimed("_3f2a.example.com", "block", "command")
@@ -187,6 +188,6 @@ func TestThePoliciesReachNoOtherUnderscoreNames(t *testing.T) {
 		`name = "${each.key}.example.com"`, `value = "example.net"`))
 	w.fails("apply", "Access denied")
 	w.Env["AWS_ACCESS_KEY_ID"] = planner
-	w.with(record("example.com")).fails("apply", "Access denied")
+	w.with(apexRecord()).fails("apply", "Access denied")
 	b.RequireEmpty()
 }

@@ -84,7 +84,7 @@ func TestNothingThatGuardsARecordBlocksDestroy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBed(t, awssim.Options{Quirks: awssim.Quirks{MessageListErrors: name == "guardrail"}})
-			w := b.workspace("web", record("example.com"))
+			w := b.workspace("web", apexRecord())
 			w.apply()
 			test.obstruct(b)
 			assert.Contains(t, w.destroy(), test.warning)
@@ -93,7 +93,7 @@ func TestNothingThatGuardsARecordBlocksDestroy(t *testing.T) {
 	}
 	t.Run("deleted zone", func(t *testing.T) {
 		b := newBed(t, awssim.Options{})
-		w := b.workspace("web", record("example.com"), validation(b.Request("example.com")))
+		w := b.workspace("web", apexRecord(), validation(b.Request("example.com")))
 		w.apply()
 		b.DeleteZone(b.Zone)
 		assert.Contains(t, w.destroy(), "Hosted zone not found")
@@ -103,7 +103,7 @@ func TestNothingThatGuardsARecordBlocksDestroy(t *testing.T) {
 
 func TestAnOldPlanIsSafe(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	slow, quick := b.workspace("slow", record("example.com")), b.workspace("quick", record("example.com"))
+	slow, quick := b.workspace("slow", apexRecord()), b.workspace("quick", apexRecord())
 	quick.apply()
 	slow.run("plan", "-out=create")
 	quick.destroy()
@@ -124,14 +124,14 @@ func TestAnOldPlanIsSafe(t *testing.T) {
 
 func TestASidecarReshapedByHandStillReleases(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", record("example.com", "count = 2"))
+	w := b.workspace("web", apexRecord("count = 2"))
 	w.apply()
 	b.EditSidecar(apex, "(rev=|claim=..)", `$1" "`)
 	reversed := b.Sidecar(apex)
 	slices.Reverse(reversed)
 	b.Put("_claims."+apex, "TXT", reversed...)
 	w.requireEmptyPlan()
-	w.with(record("example.com", "count = 1")).apply()
+	w.with(apexRecord("count = 1")).apply()
 	b.RequireClaimed(apex, "web")
 	w.destroy()
 	b.RequireEmpty()
@@ -139,7 +139,7 @@ func TestASidecarReshapedByHandStillReleases(t *testing.T) {
 
 func TestAFullSidecarRefusesAClaimAndCanBeEmptied(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	holder, late := b.workspace("holder", record("example.com")), b.workspace("late", record("example.com"))
+	holder, late := b.workspace("holder", apexRecord()), b.workspace("late", apexRecord())
 	holder.apply()
 	fill := func(length int) {
 		values := b.Sidecar(apex)
@@ -162,7 +162,7 @@ func TestAFullSidecarRefusesAClaimAndCanBeEmptied(t *testing.T) {
 
 func TestASidecarOfANewerFormatIsLeftAlone(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", record("example.com"))
+	w := b.workspace("web", apexRecord())
 	w.apply()
 	b.EditSidecar(apex, "shared1", "shared2")
 	before := b.Text()
@@ -182,7 +182,7 @@ func TestAClaimLostInAFailoverIsMadeAgain(t *testing.T) {
 		}
 		return awssim.Fault{}
 	})
-	w := b.workspace("web", record("example.com"))
+	w := b.workspace("web", apexRecord())
 	w.apply()
 	assert.Positive(t, lost.Load())
 	b.RequireClaimed(apex, "web")

@@ -37,7 +37,7 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 	w := b.workspace("web", hcl...)
 	w.fails("validate", causes...)
 
-	w.with(record("example.com"), providerBlock(`in_use_grace = "soon"`, `certificate_regions = ["us-east"]`, `allowed_account_ids = ["1"]`,
+	w.with(apexRecord(), providerBlock(`in_use_grace = "soon"`, `certificate_regions = ["us-east"]`, `allowed_account_ids = ["1"]`,
 		`assume_role { role_arn = "" }`, `endpoints { sts = "localhost" }`))
 	w.fails("apply", "not a length of time", "not an AWS region", "not an AWS account id", "not the ARN of a role", "not a URL")
 	assert.Empty(t, b.Calls("*"))
@@ -45,14 +45,14 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 
 func TestInputThatAWSRefusesNamesTheAttributeAndWritesNothing(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("", record("example.com"))
+	w := b.workspace("", apexRecord())
 	w.fails("plan", "Missing owner", "SHARED_OWNER")
 
 	w.Env["SHARED_OWNER"] = "web"
 	w.with(block("shared_validation_record", "a", "zone_id = var.zone_id", `name = "_3f2a.www"`, `value = "b.example.net"`))
 	w.fails("apply", "Name outside the zone", `name = "_3f2a.www"`, "did you mean _3f2a.www.example.com?")
 
-	w.with(record("example.com")).fails("apply -var=zone_id=ZNONE", "zone_id = var.zone_id", "no hosted zone ZNONE", "Check the id")
+	w.with(apexRecord()).fails("apply -var=zone_id=ZNONE", "zone_id = var.zone_id", "no hosted zone ZNONE", "Check the id")
 
 	require.NoError(t, b.SetPolicy(accessKey, `{"Statement": [{"Effect": "Allow", "Action": "route53:*", "Resource": "*",
 		"Condition": {"ForAllValues:StringEquals": {"route53:ChangeResourceRecordSetsRecordTypes": "CNAME"}}}]}`))
@@ -93,12 +93,12 @@ func TestWhatUsersTypeGivesTheCleanResult(t *testing.T) {
 
 func TestANewOwnerOnTheProviderRelabelsTheClaim(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("environment", record("example.com"))
+	w := b.workspace("environment", apexRecord())
 	w.apply()
-	assert.Contains(t, w.with(providerBlock(`owner = "provider"`), record("example.com")).apply(), "owner_changed")
+	assert.Contains(t, w.with(providerBlock(`owner = "provider"`), apexRecord()).apply(), "owner_changed")
 	b.RequireClaimed(apex, "provider")
 
 	w.Env["SHARED_OWNER"] = ""
-	w.with(record("example.com")).destroy()
+	w.with(apexRecord()).destroy()
 	b.RequireEmpty()
 }

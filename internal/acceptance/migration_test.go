@@ -101,7 +101,7 @@ func TestInteropAFleetMovesOneAtATimeAndLosesAState(t *testing.T) {
 
 func TestInteropAnUnmovedDestroyIsRepairedByTheNextApply(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	unmoved, moved := b.applied("records", "unmoved"), b.workspace("moved", record("example.com"))
+	unmoved, moved := b.applied("records", "unmoved"), b.workspace("moved", apexRecord())
 	moved.apply()
 	unmoved.destroy()
 	assert.Contains(t, moved.apply(), "record_missing")

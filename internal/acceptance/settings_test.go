@@ -31,7 +31,7 @@ func TestUnknownSettingsCauseNoCall(t *testing.T) {
 	config := func(role string) []string {
 		return []string{
 			block("terraform_data", "role", fmt.Sprintf("input = %q", role)),
-			providerBlock("assume_role { role_arn = terraform_data.role.output }"), record("example.com"),
+			providerBlock("assume_role { role_arn = terraform_data.role.output }"), apexRecord(),
 		}
 	}
 	w := b.workspace("web", config(firstRole)...)
@@ -75,15 +75,15 @@ func TestRolesAreChainedAndNoSecretIsLogged(t *testing.T) {
 	})
 
 	log := w.read("log")
-	assert.True(t, strings.Contains(log, "writing 1 records in zone"), "progress is logged")
+	assert.Positive(t, strings.Count(log, "sending a batch to zone"), "progress is logged")
 	for _, secret := range []string{"s3cr3t", "session-secret", "session-token", "simulator-secret"} {
-		assert.False(t, strings.Contains(log, secret), "%s is in the log", secret)
+		assert.Zero(t, strings.Count(log, secret), secret)
 	}
 }
 
 func TestAProfileWinsOverTheEnvironmentsKeys(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", record("example.com"), providerBlock(`profile = "dns"`, `shared_credentials_files = ["keys"]`, `shared_config_files = ["config"]`))
+	w := b.workspace("web", apexRecord(), providerBlock(`profile = "dns"`, `shared_credentials_files = ["keys"]`, `shared_config_files = ["config"]`))
 	w.fails("apply", "Cannot configure the provider", "dns")
 	assert.Empty(t, b.Calls("*"))
 
@@ -96,7 +96,7 @@ func TestAProfileWinsOverTheEnvironmentsKeys(t *testing.T) {
 
 func TestWebIdentity(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", record("example.com"), providerBlock(`assume_role_with_web_identity { web_identity_token_file = "token" }`))
+	w := b.workspace("web", apexRecord(), providerBlock(`assume_role_with_web_identity { web_identity_token_file = "token" }`))
 	w.write("token", "signed")
 	w.Env["AWS_ROLE_ARN"] = firstRole
 	w.apply()
@@ -115,10 +115,10 @@ func TestCredentialsThatCannotBeUsedStopEverything(t *testing.T) {
 		"first trusts these credentials": fmt.Sprintf("assume_role { role_arn = %q }", firstRole),
 		"second trusts these":            fmt.Sprintf("dns_role { role_arn = %q }", secondRole),
 	} {
-		w.with(record("example.com"), providerBlock(setting)).fails("apply", cause)
+		w.with(apexRecord(), providerBlock(setting)).fails("apply", cause)
 	}
 	delete(w.Env, "AWS_ACCESS_KEY_ID")
-	w.with(record("example.com")).fails("apply", "no AWS credentials", "set profile")
+	w.with(apexRecord()).fails("apply", "no AWS credentials", "set profile")
 	assert.Empty(t, b.Calls("route53:*"))
 	assert.Len(t, b.Calls("sts:AssumeRole"), 2, "a denial is not retried")
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-shared/internal/awssim"
 )
@@ -18,7 +19,7 @@ func TestTwoConfigurationsShareARecord(t *testing.T) {
 			b := newBed(t, awssim.Options{})
 			b.Put("example.com", "TXT", `"v=spf1 -all"`)
 			before := b.Text()
-			first, second := b.workspace("payments", record("example.com")), b.workspace(secondOwner, record("example.com"))
+			first, second := b.workspace("payments", apexRecord()), b.workspace(secondOwner, apexRecord())
 			first.apply()
 			assert.NotContains(t, second.apply(), "Warning")
 			b.RequireClaimed(apex, "payments", secondOwner)
@@ -38,17 +39,17 @@ func TestTwoConfigurationsShareARecord(t *testing.T) {
 
 func TestTheRecordSurvivesDroppingTheWildcard(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", record("example.com", `for_each = toset(["example.com", "*.example.com"])`))
+	w := b.workspace("web", apexRecord(`for_each = toset(["example.com", "*.example.com"])`))
 	w.apply()
 	b.RequireClaimed(apex, "web", "web")
-	w.with(record("example.com", `for_each = toset(["example.com"])`)).apply()
+	w.with(apexRecord(`for_each = toset(["example.com"])`)).apply()
 	b.RequireClaimed(apex, "web")
 	assert.Zero(t, b.Removals(apex, "CNAME"))
 }
 
 func TestTheRecordSurvivesReplacement(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", record("example.com", createBeforeDestroy))
+	w := b.workspace("web", apexRecord(createBeforeDestroy))
 	w.apply()
 	assert.Contains(t, w.apply("-replace="+recordA), "1 added, 0 changed, 1 destroyed")
 	b.RequireClaimed(apex, "web")
@@ -64,33 +65,35 @@ func TestEightProcessesAtOnce(t *testing.T) {
 			var owners []string
 			for i := range 8 {
 				owners = append(owners, fmt.Sprint("team", i))
-				workspaces = append(workspaces, b.workspace(owners[i], record("example.com")))
+				workspaces = append(workspaces, b.workspace(owners[i], apexRecord()))
 			}
 			together := func(command string) {
 				// No write lands until all eight have decided on the same read.
-				var allRead, runs sync.WaitGroup
+				var allRead sync.WaitGroup
+				var runs errgroup.Group
 				allRead.Add(len(workspaces))
 				var arrived sync.Map
+				arrive := func(key string) {
+					if _, again := arrived.LoadOrStore(key, true); !again {
+						allRead.Done()
+					}
+				}
 				b.Intercept(func(call awssim.Call) awssim.Fault {
 					if len(call.Changes) > 0 {
-						if _, again := arrived.LoadOrStore(call.Principal, true); !again {
-							allRead.Done()
-						}
+						arrive(call.Principal)
 						allRead.Wait()
 					}
 					return awssim.Fault{}
 				})
 				for i, w := range workspaces {
 					w.Env["AWS_ACCESS_KEY_ID"] = owners[i]
-					runs.Go(func() {
+					runs.Go(func() error {
+						defer arrive(owners[i]) // One that fails must not hold up the rest.
 						_, err := w.Run(command, "-auto-approve")
-						assert.NoError(t, err)
-						if _, again := arrived.LoadOrStore(owners[i], true); !again {
-							allRead.Done()
-						}
+						return err
 					})
 				}
-				runs.Wait()
+				require.NoError(t, runs.Wait())
 			}
 			together("apply")
 			b.RequireClaimed(apex, owners...)
@@ -103,7 +106,7 @@ func TestEightProcessesAtOnce(t *testing.T) {
 
 func TestPlanRefreshAndImportWriteNothing(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	holder, importer := b.workspace("one", record("example.com")), b.workspace("two", record("example.com"))
+	holder, importer := b.workspace("one", apexRecord()), b.workspace("two", apexRecord())
 	holder.apply()
 	importer.run("import", recordA, fmt.Sprintf("%s_%s_CNAME", b.Zone, apex))
 	assert.Contains(t, importer.run("plan"), `"unclaimed" -> "claimed"`)
@@ -120,7 +123,7 @@ func TestPlanRefreshAndImportWriteNothing(t *testing.T) {
 
 func TestDestroyWorksWithNoRepairFirst(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", record("example.com"))
+	w := b.workspace("web", apexRecord())
 	w.apply()
 	b.Remove(apex, "CNAME")
 	w.destroy()
@@ -134,7 +137,7 @@ func TestDestroyWorksWithNoRepairFirst(t *testing.T) {
 
 func TestDeletePreexistingNeverAppliesInARepair(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	adopter, other := b.workspace("one", record("example.com", "delete_preexisting = true")), b.workspace("two", record("example.com"))
+	adopter, other := b.workspace("one", apexRecord("delete_preexisting = true")), b.workspace("two", apexRecord())
 	adopter.apply()
 	other.apply()
 	b.Remove("_claims."+apex, "TXT")
@@ -145,7 +148,7 @@ func TestDeletePreexistingNeverAppliesInARepair(t *testing.T) {
 
 func TestAValueThatOthersClaimCannotBeChanged(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	changing, other := b.workspace("one", record("example.com")), b.workspace("two", record("example.com"))
+	changing, other := b.workspace("one", apexRecord()), b.workspace("two", apexRecord())
 	changing.apply()
 	other.apply()
 	before := b.Text()
@@ -160,7 +163,7 @@ func TestAValueThatOthersClaimCannotBeChanged(t *testing.T) {
 
 func TestAMoveToAnotherZoneClaimsBeforeItReleases(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", record("example.com"))
+	w := b.workspace("web", apexRecord())
 	w.apply()
 	twin := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.com"}))
 	w.Env["TF_VAR_zone_id"] = string(twin.Zone)

@@ -110,7 +110,7 @@ func TestASignalDuringAWaitLosesNothing(t *testing.T) {
 func TestASignalDuringPropagationLosesNothing(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		b := bed{simtest.New(t, awssim.Options{Propagation: 2 * time.Second})}
-		w := b.workspace("web", record("example.com", "wait_for_propagation = true"))
+		w := b.workspace("web", apexRecord("wait_for_propagation = true"))
 		b.signalDuring(w, stall{"apply", "route53:GetChange", awssim.Throttled}, signal)
 		assert.Contains(t, b.Text(), "pending=1")
 		if signal == syscall.SIGKILL {

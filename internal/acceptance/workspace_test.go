@@ -147,10 +147,9 @@ func providerBlock(settings ...string) string {
 	return "provider \"shared\" {\n  " + strings.Join(settings, "\n  ") + "\n}\n"
 }
 
-// record is ACM's record for a domain, under the label a.
-func record(domain string, more ...string) string {
-	name, value := simtest.Proof(domain)
-	return block("shared_validation_record", "a", append(more, "zone_id = var.zone_id", fmt.Sprintf("name = %q", name), fmt.Sprintf("value = %q", value))...)
+// apexRecord is ACM's record for example.com, under the label a.
+func apexRecord(more ...string) string {
+	return block("shared_validation_record", "a", append(more, "zone_id = var.zone_id", fmt.Sprintf("name = %q", apex), fmt.Sprintf("value = %q", apexValue))...)
 }
 
 func validation(arn string, more ...string) string {

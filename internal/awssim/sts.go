@@ -56,7 +56,10 @@ func (s *Server) routeSTS(x *exchange) {
 	switch operation {
 	case "GetCallerIdentity":
 		x.perform = func() ([]byte, *Error) {
-			return stsReply(operation, struct{ Account, Arn, UserId string }{string(x.Account), callerARN(x.Call), "SIMULATED"})
+			return stsReply(operation, struct {
+				Account, Arn string
+				UserID       string `xml:"UserId"`
+			}{string(x.Account), callerARN(x.Call), "SIMULATED"})
 		}
 	case "AssumeRole", "AssumeRoleWithWebIdentity":
 		x.Resource = form.Get("RoleArn")
@@ -72,8 +75,9 @@ func (s *Server) assumeRole(operation string, form url.Values) ([]byte, *Error) 
 		return nil, badRequest("ValidationError", "RoleArn and RoleSessionName must be valid")
 	}
 	type credentials struct {
-		AccessKeyId, SecretAccessKey, SessionToken string
-		Expiration                                 time.Time
+		AccessKeyID                   string `xml:"AccessKeyId"`
+		SecretAccessKey, SessionToken string
+		Expiration                    time.Time
 	}
 	key := s.newID("ASIA")
 	s.sessions[key] = caller{Account(role[1]), role[0]}

@@ -25,8 +25,6 @@ type task struct {
 	search search
 }
 
-func (t task) place() Place { return Place{t.zone.id, t.name} }
-
 // verdict is how a task ended.
 type verdict struct {
 	ledger.Outcome
@@ -53,7 +51,10 @@ type job struct {
 	party party
 	// failure is the last send, until a new read has explained it.
 	failure *failure
-	// doubted is the read behind a doubtful swap, which the next must confirm.
+	// unproved means that an unproved swap of this job may land at any time, even
+	// between the reads of the CNAME and the sidecar.
+	unproved bool
+	// doubted is a read that the next must confirm before it is acted on.
 	doubted ledger.Pair
 	// losses sets the back-off; strikes counts failures that no race explains.
 	losses, strikes int

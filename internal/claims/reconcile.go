@@ -88,7 +88,7 @@ func (e *Engine) Reconcile(ctx context.Context, request Request) (Result, error)
 		}
 	}
 	surplus := except(r.result.Held, current)
-	r.result.Held = append(current, surplus...)
+	r.result.Held = slices.Concat(current, surplus)
 	held, err := r.release(ctx, surplus, !request.Transient)
 	r.result.Notices = append(r.result.Notices, held...)
 	return r.result, err

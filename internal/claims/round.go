@@ -92,7 +92,7 @@ func (q *queue) propose(jobs []*job, read pairReading) (proposal, bool) {
 			j.fail(errMoved)
 			q.retry(slices.Delete(jobs, i, i+1)...)
 			return proposal{}, false
-		case swap.Doubtful && !j.doubted.Equal(read.Pair):
+		case (swap.Doubtful || j.unproved && len(swap.Changes) == 0) && !j.doubted.Equal(read.Pair):
 			for _, j := range jobs {
 				j.doubted, j.fresh = read.Pair, true
 			}
@@ -170,12 +170,12 @@ func (q *queue) send(batch []proposal) {
 	ctx, release := whileAnyWaits(jobs)
 	defer release()
 	account := q.zone.account
-	account.engine.log(ctx, fmt.Sprintf("writing %d records in zone %s", len(batch), q.zone.id))
+	account.engine.log(ctx, fmt.Sprintf("sending a batch to zone %s; records in it: %d", q.zone.id, len(batch)))
 	id, err := account.DNS.Change(ctx, q.zone.id, changes)
 	for _, p := range batch {
 		for i, j := range p.jobs {
 			j.sent, j.progress = true, j.progress.followedBy(p.outcomes[i])
-			j.progress.change = id
+			j.progress.change, j.unproved = id, j.unproved || p.Unproved && err != nil
 		}
 	}
 	switch {

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/anishathalye/porcupine"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-shared/internal/awssim"
 	"terraform-provider-shared/internal/claims"
@@ -70,24 +72,25 @@ func TestClaimsAreLinearizable(t *testing.T) {
 		})
 
 		histories := make([][]porcupine.Operation, 4)
-		var clients sync.WaitGroup
+		var clients errgroup.Group
 		start := time.Now()
 		for client := range histories {
-			clients.Go(func() { histories[client] = b.exercise(client, start) })
+			clients.Go(func() (err error) {
+				histories[client], err = b.exercise(client, start)
+				return err
+			})
 		}
-		clients.Wait()
+		require.NoError(t, clients.Wait())
 
-		var history []porcupine.Operation
-		for _, own := range histories {
-			history = append(history, own...)
-		}
+		history := slices.Concat(histories...)
 		require.True(t, porcupine.CheckOperations(sharedRecord, history), "%+v", history)
 		assert.Positive(t, b.Removals(apex, "CNAME"))
 		b.RequireEmpty()
 	})
 }
 
-func (b *bed) exercise(client int, start time.Time) (history []porcupine.Operation) {
+func (b *bed) exercise(client int, start time.Time) ([]porcupine.Operation, error) {
+	var history []porcupine.Operation
 	engine, h, dice := b.engine(), holder(client), rand.New(rand.NewPCG(2, uint64(client)))
 	wanted := b.records("example.com")
 	for turn := range 30 {
@@ -101,13 +104,17 @@ func (b *bed) exercise(client int, start time.Time) (history []porcupine.Operati
 			request.Wanted, op.kind = wanted, take
 		}
 		result, err := engine.Reconcile(b.ctx(), request)
-		assert.NoError(b.T, err)
+		if err != nil {
+			return nil, err
+		}
 		h.Held = result.Held
 		note(op)
 
 		called = time.Since(start)
 		_, pair, err := engine.Lookup(b.ctx(), wanted[0].Name, wanted[0].Zone)
-		assert.NoError(b.T, err)
+		if err != nil {
+			return nil, err
+		}
 		op = operation{kind: seeClaims}
 		for _, set := range pair.AtSidecar {
 			for _, owner := range simtest.Claimants(set.Values) {
@@ -122,7 +129,7 @@ func (b *bed) exercise(client int, start time.Time) (history []porcupine.Operati
 		}
 		time.Sleep(time.Duration(dice.IntN(map[bool]int{true: 20, false: 400}[holding])) * time.Millisecond)
 	}
-	return history
+	return history, nil
 }
 
 func TestTheModelRejectsALostClaim(t *testing.T) {

@@ -84,7 +84,7 @@ func TestAWaitThatEndsEarlyListsWhatIsPending(t *testing.T) {
 	v := b.validation(b.Request("example.com", "dev.example.com", "shop.example.net"))
 	v.Zones.ByDomain, v.Exclude = map[ledger.Name]claims.ZoneID{"dev.example.com": claims.ZoneID(dev)}, []ledger.Name{"example.net"}
 	ctx, cancel := context.WithCancel(b.ctx())
-	b.Intercept(func(call awssim.Call) awssim.Fault {
+	b.Intercept(func(awssim.Call) awssim.Fault {
 		if len(b.Calls("acm:DescribeCertificate")) == 3 {
 			cancel()
 		}

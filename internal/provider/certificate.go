@@ -42,7 +42,7 @@ var _ checked = (*certificateModel)(nil)
 
 var proofType = types.ObjectType{AttrTypes: merged(placeType.AttrTypes, map[string]attr.Type{"value": types.StringType})}
 
-func (*certificateModel) describe(ctx context.Context) (string, schema.Schema) {
+func (*certificateModel) Describe(ctx context.Context) (string, schema.Schema) {
 	return "_certificate_validation", claimSchema(ctx, "Claims the validation records of an ACM certificate, and waits until it is issued.", attributes{
 		"certificate_arn": requiredText("The certificate, in any region of the provider's account. "+
 			"A listener that uses this attribute is created after issuance.", arnInput),
@@ -73,17 +73,17 @@ func (*certificateModel) describe(ctx context.Context) (string, schema.Schema) {
 	})
 }
 
-func (*certificateModel) blame() blame {
+func (*certificateModel) Blame() blame {
 	return blame{name: "certificate_arn", value: "certificate_arn"}
 }
 
-func (m *certificateModel) certificate() (claims.ARN, bool) {
+func (m *certificateModel) Certificate() (claims.ARN, bool) {
 	return arnInput.read(m.CertificateARN), lifetimeInput.read(m.RecordLifetime) == untilIssued
 }
 
 func (m *certificateModel) check() diag.Diagnostics {
 	diags := m.checkZoneIDs()
-	if _, transient := m.certificate(); transient && m.WaitForIssuance.Equal(types.BoolValue(false)) {
+	if _, transient := m.Certificate(); transient && m.WaitForIssuance.Equal(types.BoolValue(false)) {
 		diags.AddAttributeError(path.Root("record_lifetime"), "Records would be released too early",
 			`With record_lifetime = "until_issued", the provider must see the certificate issued. Remove wait_for_issuance = false, or remove record_lifetime.`)
 	}
@@ -110,7 +110,7 @@ func (m *certificateModel) placed() []claims.Record {
 	return records
 }
 
-func (m *certificateModel) carryOver(prior *certificateModel) {
+func (m *certificateModel) CarryOver(prior *certificateModel) {
 	m.carryOverZoneIDs(prior.zoneIDsModel)
 	m.CertificateARN = arnInput.respelled(m.CertificateARN, prior.CertificateARN)
 	m.RecordLifetime = lifetimeInput.respelled(m.RecordLifetime, prior.RecordLifetime)
@@ -118,11 +118,11 @@ func (m *certificateModel) carryOver(prior *certificateModel) {
 	m.Records, m.FQDNs, m.CertificateStatus, m.RenewalStatus = prior.Records, prior.FQDNs, prior.CertificateStatus, prior.RenewalStatus
 }
 
-func (m *certificateModel) samePlaces(prior *certificateModel) bool {
+func (m *certificateModel) SamePlaces(prior *certificateModel) bool {
 	return m.CertificateARN.Equal(prior.CertificateARN) && m.ZoneIDs.Equal(prior.ZoneIDs) && m.ExcludeDomains.Equal(prior.ExcludeDomains)
 }
 
-func (m *certificateModel) expect(settled bool) {
+func (m *certificateModel) Expect(settled bool) {
 	m.CertificateStatus, m.RenewalStatus = types.StringUnknown(), types.StringUnknown()
 	if m.RecordLifetime.IsUnknown() {
 		m.ClaimStatus = types.StringUnknown()
@@ -132,7 +132,7 @@ func (m *certificateModel) expect(settled bool) {
 	}
 }
 
-func (m *certificateModel) apply(ctx context.Context, engine *claims.Engine, c change[certificateModel]) (claims.Result, error) {
+func (m *certificateModel) Apply(ctx context.Context, engine *claims.Engine, c change[certificateModel]) (claims.Result, error) {
 	validation := claims.Validation{
 		Request: c.Request, Zones: m.choice(m.ZoneID), Exclude: m.excluded(), Wait: m.WaitForIssuance.ValueBool(),
 		Known: c.prior != nil && m.CertificateARN.Equal(c.prior.CertificateARN),
@@ -160,7 +160,7 @@ func (m *certificateModel) setStatuses(certificate claims.Certificate) {
 	m.CertificateStatus, m.RenewalStatus = stringOrNull(certificate.Status), stringOrNull(certificate.Renewal)
 }
 
-func (m *certificateModel) refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
+func (m *certificateModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
 	standing, certificate, err := engine.RefreshValidation(ctx, holder, m.placed())
 	m.setStatuses(certificate)
 	return standing, err

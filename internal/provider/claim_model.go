@@ -94,7 +94,7 @@ func boolWithDefault(value bool, description string) schema.BoolAttribute {
 	return schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(value), MarkdownDescription: description}
 }
 
-func (m *claimModel) common() *claimModel { return m }
+func (m *claimModel) Common() *claimModel { return m }
 
 func (m *claimModel) status() ledger.Status { return ledger.Status(m.ClaimStatus.ValueString()) }
 

@@ -38,10 +38,10 @@ func (r *claimResource[M, P]) ModifyPlan(ctx context.Context, req resource.Modif
 	if resp.Diagnostics.Append(req.State.Get(ctx, &prior)...); resp.Diagnostics.HasError() || planned == nil {
 		return
 	}
-	m := planned.common()
+	m := planned.Common()
 	if prior != nil {
-		m.carryOverCommon(prior.common())
-		planned.carryOver(prior)
+		m.carryOverCommon(prior.Common())
+		planned.CarryOver(prior)
 		if resp.Diagnostics.Append(resp.Plan.Set(ctx, planned)...); unchangedAndAtRest(ctx, resp.Plan, req.State) {
 			return
 		}
@@ -54,7 +54,7 @@ func (r *claimResource[M, P]) ModifyPlan(ctx context.Context, req resource.Modif
 		m.ClaimID = types.StringUnknown()
 	}
 	m.ClaimStatus, m.Claims = stringValue(restingStatus(planned)), types.ListUnknown(placeType)
-	planned.expect(settled(planned, prior))
+	planned.Expect(settled(planned, prior))
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, planned)...)
 }
 
@@ -65,7 +65,7 @@ func unchangedAndAtRest(ctx context.Context, plan tfsdk.Plan, state tfsdk.State)
 }
 
 func restingStatus[M any, P claimant[M]](model P) ledger.Status {
-	if _, transient := model.certificate(); transient {
+	if _, transient := model.Certificate(); transient {
 		return claims.Released
 	}
 	return ledger.Claimed
@@ -74,8 +74,8 @@ func restingStatus[M any, P claimant[M]](model P) ledger.Status {
 // settled reports whether an update keeps the zones that the last apply chose,
 // so that the plan can show them and a repair needs no right to list zones.
 func settled[M any, P claimant[M]](planned, prior P) bool {
-	return prior != nil && planned.samePlaces(prior) && planned.common().ZoneID.Equal(prior.common().ZoneID) &&
-		!slices.Contains([]ledger.Status{claims.Unclaimed, claims.Incomplete, claims.ZoneMissing}, prior.common().status())
+	return prior != nil && planned.SamePlaces(prior) && planned.Common().ZoneID.Equal(prior.Common().ZoneID) &&
+		!slices.Contains([]ledger.Status{claims.Unclaimed, claims.Incomplete, claims.ZoneMissing}, prior.Common().status())
 }
 
 func (r *claimResource[M, P]) requireOwner(m *claimModel) (diags diag.Diagnostics) {

@@ -20,23 +20,23 @@ import (
 // needs to know about it.
 type claimant[M any] interface {
 	*M
-	common() *claimModel
-	describe(context.Context) (typeSuffix string, _ schema.Schema)
-	blame() blame
-	// certificate is the one that the claims name, if any.
-	certificate() (arn claims.ARN, transient bool)
+	Common() *claimModel
+	Describe(context.Context) (typeSuffix string, _ schema.Schema)
+	Blame() blame
+	// Certificate is the one that the claims name, if any.
+	Certificate() (arn claims.ARN, transient bool)
 
-	// carryOver keeps the prior computed values, and the prior spelling of each
+	// CarryOver keeps the prior computed values, and the prior spelling of each
 	// argument that means the same.
-	carryOver(prior *M)
-	// samePlaces reports whether the arguments that pick records and zones are unchanged.
-	samePlaces(prior *M) bool
-	// expect plans the computed values of an apply.
-	expect(settled bool)
+	CarryOver(prior *M)
+	// SamePlaces reports whether the arguments that pick records and zones are unchanged.
+	SamePlaces(prior *M) bool
+	// Expect plans the computed values of an apply.
+	Expect(settled bool)
 
-	// apply fills in the computed values, as far as it gets.
-	apply(context.Context, *claims.Engine, change[M]) (claims.Result, error)
-	refresh(context.Context, *claims.Engine, claims.Holder) (claims.Standing, error)
+	// Apply fills in the computed values, as far as it gets.
+	Apply(context.Context, *claims.Engine, change[M]) (claims.Result, error)
+	Refresh(context.Context, *claims.Engine, claims.Holder) (claims.Standing, error)
 }
 
 // change is one Create or Update.
@@ -59,12 +59,12 @@ var _ interface {
 } = (*claimResource[recordModel, *recordModel])(nil)
 
 func (*claimResource[M, P]) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	suffix, _ := P(new(M)).describe(ctx)
+	suffix, _ := P(new(M)).Describe(ctx)
 	resp.TypeName = req.ProviderTypeName + suffix
 }
 
 func (*claimResource[M, P]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	_, resp.Schema = P(new(M)).describe(ctx)
+	_, resp.Schema = P(new(M)).Describe(ctx)
 }
 
 func (r *claimResource[M, P]) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
@@ -76,10 +76,10 @@ func (r *claimResource[M, P]) Create(ctx context.Context, req resource.CreateReq
 	if resp.Diagnostics.Append(req.Plan.Get(ctx, planned)...); resp.Diagnostics.HasError() {
 		return
 	}
-	limit, diags := planned.common().Timeouts.Create(ctx, defaultTimeout)
+	limit, diags := planned.Common().Timeouts.Create(ctx, defaultTimeout)
 	resp.Diagnostics.Append(diags...)
 	// A failed Create is saved, as tainted, only so that its claims can be released.
-	if r.write(ctx, limit, planned, nil, &resp.Diagnostics) || len(planned.common().held()) > 0 {
+	if r.write(ctx, limit, planned, nil, &resp.Diagnostics) || len(planned.Common().held()) > 0 {
 		save(ctx, &resp.State, planned, &resp.Diagnostics)
 	}
 }
@@ -90,16 +90,16 @@ func (r *claimResource[M, P]) Update(ctx context.Context, req resource.UpdateReq
 	if resp.Diagnostics.Append(req.State.Get(ctx, prior)...); resp.Diagnostics.HasError() {
 		return
 	}
-	limit, diags := planned.common().Timeouts.Update(ctx, defaultTimeout)
+	limit, diags := planned.Common().Timeouts.Update(ctx, defaultTimeout)
 	resp.Diagnostics.Append(diags...)
 	if r.write(ctx, limit, planned, prior, &resp.Diagnostics) {
 		save(ctx, &resp.State, planned, &resp.Diagnostics)
 		return
 	}
 	// The old arguments stay, so that the next plan shows the same change.
-	if failed := planned.common(); len(failed.held()) > 0 {
-		prior.common().ClaimID = failed.ClaimID
-		prior.common().setStanding(claims.Incomplete, failed.held())
+	if failed := planned.Common(); len(failed.held()) > 0 {
+		prior.Common().ClaimID = failed.ClaimID
+		prior.Common().setStanding(claims.Incomplete, failed.held())
 	}
 	save(ctx, &resp.State, prior, &resp.Diagnostics)
 }
@@ -107,7 +107,7 @@ func (r *claimResource[M, P]) Update(ctx context.Context, req resource.UpdateReq
 // write reconciles the claims and reports success. Either way, planned then
 // lists every claim that this call knows may exist.
 func (r *claimResource[M, P]) write(ctx context.Context, limit time.Duration, planned, prior P, diags *diag.Diagnostics) bool {
-	m := planned.common()
+	m := planned.Common()
 	if diags.Append(r.client.requireOnline()...); !diags.HasError() {
 		diags.Append(r.requireOwner(m)...)
 	}
@@ -122,14 +122,14 @@ func (r *claimResource[M, P]) write(ctx context.Context, limit time.Duration, pl
 	if c.New = c.ID == ""; c.New {
 		c.ID = r.client.engine.NewClaimID()
 	} else {
-		old := prior.common()
+		old := prior.Common()
 		c.Held, c.Retime, c.AdoptHeld = old.held(), !m.TTL.Equal(old.TTL), c.Adopt && !old.DeletePreexisting.ValueBool()
 	}
 	m.ClaimID = stringValue(c.ID)
 
-	result, err := planned.apply(ctx, r.client.engine, c)
+	result, err := planned.Apply(ctx, r.client.engine, c)
 	diags.Append(warnings(result.Notices)...)
-	diags.Append(planned.blame().explain(err)...)
+	diags.Append(planned.Blame().explain(err)...)
 	if err != nil {
 		m.setStanding(claims.Incomplete, result.Held)
 		return false
@@ -143,7 +143,7 @@ func (r *claimResource[M, P]) Read(ctx context.Context, req resource.ReadRequest
 	if resp.Diagnostics.Append(req.State.Get(ctx, state)...); resp.Diagnostics.HasError() {
 		return
 	}
-	m := state.common()
+	m := state.Common()
 	if r.client.offline() {
 		resp.Diagnostics.AddWarning("Claims not refreshed",
 			"Some of the provider's settings are not known until apply, so it made no call to AWS. The plan assumes that the records have not changed.")
@@ -159,8 +159,8 @@ func (r *claimResource[M, P]) Read(ctx context.Context, req resource.ReadRequest
 	defer cancel()
 
 	before := *state
-	standing, err := state.refresh(ctx, r.client.engine, r.holder(state))
-	if resp.Diagnostics.Append(state.blame().explain(err)...); err != nil {
+	standing, err := state.Refresh(ctx, r.client.engine, r.holder(state))
+	if resp.Diagnostics.Append(state.Blame().explain(err)...); err != nil {
 		return
 	}
 	resp.Diagnostics.Append(warnings(standing.Notices)...)
@@ -175,20 +175,20 @@ func (r *claimResource[M, P]) Delete(ctx context.Context, req resource.DeleteReq
 	if resp.Diagnostics.Append(req.State.Get(ctx, state)...); resp.Diagnostics.HasError() {
 		return
 	}
-	limit, diags := state.common().Timeouts.Delete(ctx, defaultTimeout)
+	limit, diags := state.Common().Timeouts.Delete(ctx, defaultTimeout)
 	resp.Diagnostics.Append(diags...)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 
 	result, err := r.client.engine.Destroy(ctx, r.holder(state))
 	resp.Diagnostics.Append(warnings(result.Notices)...)
-	resp.Diagnostics.Append(state.blame().explain(err)...)
+	resp.Diagnostics.Append(state.Blame().explain(err)...)
 }
 
 func (r *claimResource[M, P]) holder(model P) claims.Holder {
-	m := model.common()
+	m := model.Common()
 	holder := claims.Holder{ID: ledger.ClaimID(m.ClaimID.ValueString()), Owner: r.owner(m), Held: m.held()}
-	holder.Certificate, holder.Transient = model.certificate()
+	holder.Certificate, holder.Transient = model.Certificate()
 	return holder
 }
 

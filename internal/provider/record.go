@@ -22,7 +22,7 @@ type recordModel struct {
 	FQDN               types.String `tfsdk:"fqdn"`
 }
 
-func (*recordModel) describe(ctx context.Context) (string, schema.Schema) {
+func (*recordModel) Describe(ctx context.Context) (string, schema.Schema) {
 	return "_validation_record", claimSchema(ctx, "Claims one CNAME. The first claim creates it, and only the last release deletes it.", merged(nameAndValue(), attributes{
 		"type": schema.StringAttribute{
 			Optional: true, Computed: true, Default: stringdefault.StaticString(string(ledger.CNAME)), Validators: typeInput.validators(),
@@ -47,23 +47,23 @@ func waitForPropagation() schema.Attribute {
 	return boolWithDefault(false, "Wait until all of Route 53's name servers have a claimed record. ACM keeps looking, so it has no need of this. Defaults to `false`.")
 }
 
-func (*recordModel) blame() blame { return blame{name: "name", value: "value"} }
+func (*recordModel) Blame() blame { return blame{name: "name", value: "value"} }
 
-func (m *recordModel) certificate() (claims.ARN, bool) { return arnInput.read(m.CertificateARN), false }
+func (m *recordModel) Certificate() (claims.ARN, bool) { return arnInput.read(m.CertificateARN), false }
 
 func (m *recordModel) wanted() []claims.Record {
 	return []claims.Record{{Place: claims.Place{Name: recordNameInput.read(m.Name)}, Target: targetInput.read(m.Value)}}
 }
 
-func (m *recordModel) carryOver(prior *recordModel) {
+func (m *recordModel) CarryOver(prior *recordModel) {
 	m.Name, m.Value = recordNameInput.respelled(m.Name, prior.Name), targetInput.respelled(m.Value, prior.Value)
 	m.Type, m.CertificateARN = typeInput.respelled(m.Type, prior.Type), arnInput.respelled(m.CertificateARN, prior.CertificateARN)
 	m.FQDN = prior.FQDN
 }
 
-func (m *recordModel) samePlaces(prior *recordModel) bool { return m.Name.Equal(prior.Name) }
+func (m *recordModel) SamePlaces(prior *recordModel) bool { return m.Name.Equal(prior.Name) }
 
-func (m *recordModel) expect(settled bool) {
+func (m *recordModel) Expect(settled bool) {
 	if !settled {
 		m.ID, m.FQDN = types.StringUnknown(), types.StringUnknown()
 	}
@@ -72,7 +72,7 @@ func (m *recordModel) expect(settled bool) {
 	}
 }
 
-func (m *recordModel) apply(ctx context.Context, engine *claims.Engine, c change[recordModel]) (claims.Result, error) {
+func (m *recordModel) Apply(ctx context.Context, engine *claims.Engine, c change[recordModel]) (claims.Result, error) {
 	c.WaitForPropagation = m.WaitForPropagation.ValueBool()
 	result, err := c.claim(ctx, engine, m.wanted(), claims.ZoneChoice{Default: zoneIDInput.read(m.ZoneID)})
 	if len(result.Held) > 0 {
@@ -85,7 +85,7 @@ func (m *recordModel) identify(place claims.Place) {
 	m.ID, m.FQDN = types.StringValue(string(place.Zone)+"/"+string(place.Name)), stringValue(place.Name)
 }
 
-func (m *recordModel) refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
+func (m *recordModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
 	return engine.Refresh(ctx, holder, m.wanted())
 }
 

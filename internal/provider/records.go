@@ -28,7 +28,7 @@ type recordsModel struct {
 
 var _ checked = (*recordsModel)(nil)
 
-func (*recordsModel) describe(ctx context.Context) (string, schema.Schema) {
+func (*recordsModel) Describe(ctx context.Context) (string, schema.Schema) {
 	return "_validation_records", claimSchema(ctx, "Claims a set of CNAMEs whose number and names may be unknown until apply.", attributes{
 		"records": schema.SetNestedAttribute{
 			Required: true, NestedObject: schema.NestedAttributeObject{Attributes: nameAndValue()}, Validators: []validator.Set{setvalidator.NoNullValues()},
@@ -55,9 +55,9 @@ func fqdns(records []claims.Record) types.Set {
 	return types.SetValueMust(types.StringType, names)
 }
 
-func (*recordsModel) blame() blame { return blame{name: "records", value: "records"} }
+func (*recordsModel) Blame() blame { return blame{name: "records", value: "records"} }
 
-func (*recordsModel) certificate() (claims.ARN, bool) { return claims.ARN{}, false }
+func (*recordsModel) Certificate() (claims.ARN, bool) { return claims.ARN{}, false }
 
 // wanted is sorted, and lists each record once.
 func (m *recordsModel) wanted() []claims.Record {
@@ -86,26 +86,26 @@ func (m *recordsModel) check() diag.Diagnostics {
 	return diags
 }
 
-func (m *recordsModel) carryOver(prior *recordsModel) {
+func (m *recordsModel) CarryOver(prior *recordsModel) {
 	m.carryOverZoneIDs(prior.zoneIDsModel)
 	m.Records, m.FQDNs = keepSpelling(m.Records, prior.Records, slices.Equal(m.wanted(), prior.wanted())), prior.FQDNs
 }
 
-func (m *recordsModel) samePlaces(prior *recordsModel) bool { return m.ZoneIDs.Equal(prior.ZoneIDs) }
+func (m *recordsModel) SamePlaces(prior *recordsModel) bool { return m.ZoneIDs.Equal(prior.ZoneIDs) }
 
-func (m *recordsModel) expect(bool) {
+func (m *recordsModel) Expect(bool) {
 	m.ID, m.FQDNs = m.ClaimID, types.SetUnknown(types.StringType)
 	if known(m.Records) {
 		m.FQDNs = fqdns(m.wanted())
 	}
 }
 
-func (m *recordsModel) apply(ctx context.Context, engine *claims.Engine, c change[recordsModel]) (claims.Result, error) {
+func (m *recordsModel) Apply(ctx context.Context, engine *claims.Engine, c change[recordsModel]) (claims.Result, error) {
 	wanted := m.wanted()
 	m.ID, m.FQDNs, c.WaitForPropagation = m.ClaimID, fqdns(wanted), m.WaitForPropagation.ValueBool()
 	return c.claim(ctx, engine, wanted, m.choice(m.ZoneID))
 }
 
-func (m *recordsModel) refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
+func (m *recordsModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
 	return engine.Refresh(ctx, holder, m.wanted())
 }

@@ -60,7 +60,10 @@ func TestSchedules(t *testing.T) {
 
 // These are too rare for the default range to meet.
 func TestSchedulesThatOnceFailed(t *testing.T) {
-	for seed, what := range map[uint64]string{142129: "a torn read hid the CNAME from its last release"} {
+	for seed, what := range map[uint64]string{
+		142129: "a torn read hid the CNAME from its last release",
+		171091: "a late claim landed between the reads of a CNAME and its sidecar",
+	} {
 		assert.Empty(t, play(t, seed, false).breaches, what)
 	}
 }

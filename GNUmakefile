@@ -1,0 +1,119 @@
+VERSION := 0.1.0
+ADDRESS := terraform.local/local/shared
+BINARY := terraform-provider-shared
+PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
+
+# Pinned tools are installed on first use, each in a folder named NAME@VERSION.
+TOOLS := $(CURDIR)/.tools
+TERRAFORM_VERSION := 1.15.5
+PINNED_TERRAFORM := $(TOOLS)/terraform@$(TERRAFORM_VERSION)/bin/terraform
+OLDEST_TERRAFORM := $(TOOLS)/terraform@1.5.7/bin/terraform
+TOFU := $(TOOLS)/opentofu@1.11.5/bin/tofu
+GOLANGCI_LINT := $(TOOLS)/golangci-lint@2.12.2/bin/golangci-lint
+GORELEASER := $(TOOLS)/goreleaser@2.11.2/bin/goreleaser
+ACTIONLINT := $(TOOLS)/actionlint@1.7.12/bin/actionlint
+AWS_PROVIDER := $(TOOLS)/terraform-provider-aws@6.46.0/plugins
+
+TERRAFORM ?= $(or $(shell command -v terraform),$(PINNED_TERRAFORM))
+CONDA_INSTALL = micromamba create --yes --quiet --override-channels --channel conda-forge --prefix $(TOOLS)/$(1) $(subst @,=,$(1))
+
+export CHECKPOINT_DISABLE := 1
+export AWS_EC2_METADATA_DISABLED ?= true
+export TF_ACC_TERRAFORM_PATH = $(TERRAFORM)
+
+# Only testacc may reach a real account.
+GO_TEST = SHARED_TEST_ZONE_ID= go test -timeout 40m -parallel 4
+UNIT_PACKAGES = $(shell go list ./... | grep -v /acceptance)
+ACCEPTANCE = $(GO_TEST) -count 1 ./internal/acceptance
+
+.PHONY: build install demo simulator test test-unit test-race test-tofu test-oldest interop interop-tofu testacc \
+	soak fuzz bench fmt lint generate check-docs snapshot release
+
+build:
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(BINARY) .
+
+install: PLATFORM_DIR = $(PLUGIN_DIR)/$(ADDRESS)/$(VERSION)/$(shell go env GOOS)_$(shell go env GOARCH)
+install: build
+	mkdir -p '$(PLATFORM_DIR)'
+	install bin/$(BINARY) '$(PLATFORM_DIR)/$(BINARY)_v$(VERSION)'
+
+demo: $(TERRAFORM)
+	@go run ./internal/demo
+
+simulator:
+	@go run ./internal/awssim/serve
+
+test: test-unit $(TERRAFORM)
+	$(ACCEPTANCE)
+
+test-unit:
+	$(GO_TEST) $(UNIT_PACKAGES)
+
+# The TestAcc tests run the provider inside the test's own process.
+test-race: $(TERRAFORM)
+	$(GO_TEST) -race $(UNIT_PACKAGES)
+	$(ACCEPTANCE) -race -run TestAcc
+
+test-tofu interop-tofu: override TERRAFORM = $(TOFU)
+test-tofu: $(TOFU)
+	TF_ACC_PROVIDER_HOST=registry.opentofu.org $(ACCEPTANCE)
+
+test-oldest: override TERRAFORM = $(OLDEST_TERRAFORM)
+test-oldest: $(OLDEST_TERRAFORM)
+	$(ACCEPTANCE)
+
+interop: $(TERRAFORM) $(AWS_PROVIDER)
+	AWS_PROVIDER_MIRROR=$(AWS_PROVIDER) $(ACCEPTANCE) -tags interop -run TestInterop
+
+interop-tofu: $(TOFU) $(AWS_PROVIDER)
+	AWS_PROVIDER_MIRROR=$(AWS_PROVIDER) $(ACCEPTANCE) -tags interop -run 'TestInterop(Recipes|Moved|ModuleRecipes)'
+
+testacc: $(TERRAFORM)
+	$(if $(SHARED_TEST_ZONE_ID),,$(error Set SHARED_TEST_ZONE_ID to a delegated public zone in the account of your AWS credentials))
+	go test -timeout 120m -parallel 4 -count 1 -v -run TestAcc ./internal/acceptance
+
+soak:
+	GOGC=1600 go test -timeout 0 -count 1 -v -run 'TestSchedules$$' ./internal/simulation -schedules 1000000
+
+fuzz:
+	go test -run NONE -fuzz FuzzSidecar -fuzztime 1m ./internal/ledger
+
+bench: $(TERRAFORM) $(AWS_PROVIDER)
+	@AWS_PROVIDER_MIRROR=$(AWS_PROVIDER) go run ./internal/bench $(BENCH_FLAGS)
+
+fmt: $(GOLANGCI_LINT) $(TERRAFORM)
+	$(GOLANGCI_LINT) fmt
+	$(TERRAFORM) fmt -recursive examples
+
+lint: $(GOLANGCI_LINT) $(ACTIONLINT) $(TERRAFORM)
+	go build ./...
+	go vet -tags interop ./...
+	go mod tidy -diff
+	$(GOLANGCI_LINT) run
+	$(TERRAFORM) fmt -recursive -check -diff examples
+	$(ACTIONLINT) .github/workflows/*.yml examples/nightly-audit.yml
+
+generate: $(TERRAFORM)
+	PATH='$(dir $(TERRAFORM))':"$$PATH" go tool tfplugindocs generate --provider-name shared
+
+check-docs: generate
+	PATH='$(dir $(TERRAFORM))':"$$PATH" go tool tfplugindocs validate --provider-name shared
+	@test -z "$$(git status --porcelain docs)" || { git status --short docs; echo 'docs/ was stale: commit what make generate wrote'; exit 1; }
+
+snapshot: $(GORELEASER)
+	SNAPSHOT_VERSION=$(VERSION) $(GORELEASER) release --snapshot --clean --skip sign $(GORELEASER_FLAGS)
+
+release: $(GORELEASER)
+	$(GORELEASER) release --clean $(GORELEASER_FLAGS)
+
+$(TOOLS)/terraform@%/bin/terraform:
+ifneq ($(shell command -v micromamba),)
+	$(call CONDA_INSTALL,terraform@$*)
+else
+	mkdir -p $(@D)
+	go tool hc-install install -version $* -path $(@D) terraform
+endif
+
+$(TOFU) $(GOLANGCI_LINT) $(GORELEASER) $(ACTIONLINT) $(AWS_PROVIDER):
+	@command -v micromamba >/dev/null || { echo 'This target installs its tools with micromamba. Put that on PATH first.'; exit 1; }
+	$(call CONDA_INSTALL,$(firstword $(subst /, ,$(@:$(TOOLS)/%=%))))
