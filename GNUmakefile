@@ -4,7 +4,7 @@ BINARY := terraform-provider-shared
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 
 # Pinned tools are installed on first use, each in a folder named NAME@VERSION.
-TOOLS := $(CURDIR)/.tools
+TOOLS := .tools
 TERRAFORM_VERSION := 1.15.5
 PINNED_TERRAFORM := $(TOOLS)/terraform@$(TERRAFORM_VERSION)/bin/terraform
 OLDEST_TERRAFORM := $(TOOLS)/terraform@1.5.7/bin/terraform
@@ -19,12 +19,14 @@ CONDA_INSTALL = micromamba create --yes --quiet --override-channels --channel co
 
 export CHECKPOINT_DISABLE := 1
 export AWS_EC2_METADATA_DISABLED ?= true
-export TF_ACC_TERRAFORM_PATH = $(TERRAFORM)
+export TF_ACC_TERRAFORM_PATH = $(abspath $(TERRAFORM))
 
 # Only testacc may reach a real account.
 GO_TEST = SHARED_TEST_ZONE_ID= go test -timeout 40m -parallel 4
 UNIT_PACKAGES = $(shell go list ./... | grep -v /acceptance)
 ACCEPTANCE = $(GO_TEST) -count 1 ./internal/acceptance
+WITH_AWS = AWS_PROVIDER_MIRROR='$(abspath $(AWS_PROVIDER))'
+TFPLUGINDOCS = PATH='$(abspath $(dir $(TERRAFORM)))':"$$PATH" go tool tfplugindocs
 
 .PHONY: build install demo simulator test test-unit test-race test-tofu test-oldest interop interop-tofu testacc \
 	soak fuzz bench fmt lint generate check-docs snapshot release
@@ -63,10 +65,10 @@ test-oldest: $(OLDEST_TERRAFORM)
 	$(ACCEPTANCE)
 
 interop: $(TERRAFORM) $(AWS_PROVIDER)
-	AWS_PROVIDER_MIRROR=$(AWS_PROVIDER) $(ACCEPTANCE) -tags interop -run TestInterop
+	$(WITH_AWS) $(ACCEPTANCE) -tags interop -run TestInterop
 
 interop-tofu: $(TOFU) $(AWS_PROVIDER)
-	AWS_PROVIDER_MIRROR=$(AWS_PROVIDER) $(ACCEPTANCE) -tags interop -run 'TestInterop(Recipes|Moved|ModuleRecipes)'
+	$(WITH_AWS) $(ACCEPTANCE) -tags interop -run 'TestInterop(Recipes|Moved|ModuleRecipes)'
 
 testacc: $(TERRAFORM)
 	$(if $(SHARED_TEST_ZONE_ID),,$(error Set SHARED_TEST_ZONE_ID to a delegated public zone in the account of your AWS credentials))
@@ -79,7 +81,7 @@ fuzz:
 	go test -run NONE -fuzz FuzzSidecar -fuzztime 1m ./internal/ledger
 
 bench: $(TERRAFORM) $(AWS_PROVIDER)
-	@AWS_PROVIDER_MIRROR=$(AWS_PROVIDER) go run ./internal/bench $(BENCH_FLAGS)
+	@$(WITH_AWS) go run ./internal/bench $(BENCH_FLAGS)
 
 fmt: $(GOLANGCI_LINT) $(TERRAFORM)
 	$(GOLANGCI_LINT) fmt
@@ -94,10 +96,10 @@ lint: $(GOLANGCI_LINT) $(ACTIONLINT) $(TERRAFORM)
 	$(ACTIONLINT) .github/workflows/*.yml examples/nightly-audit.yml
 
 generate: $(TERRAFORM)
-	PATH='$(dir $(TERRAFORM))':"$$PATH" go tool tfplugindocs generate --provider-name shared
+	$(TFPLUGINDOCS) generate --provider-name shared
 
 check-docs: generate
-	PATH='$(dir $(TERRAFORM))':"$$PATH" go tool tfplugindocs validate --provider-name shared
+	$(TFPLUGINDOCS) validate --provider-name shared
 	@test -z "$$(git status --porcelain docs)" || { git status --short docs; echo 'docs/ was stale: commit what make generate wrote'; exit 1; }
 
 snapshot: $(GORELEASER)

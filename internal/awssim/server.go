@@ -2,7 +2,6 @@ package awssim
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -44,51 +43,6 @@ type Server struct {
 	certificates []*certificate
 	domains      map[string]*customDomain
 }
-
-// Call is one request, as an interceptor or a test sees it.
-type Call struct {
-	Account Account
-	// Principal is the access key, or the ARN of an assumed role.
-	Principal string
-	Region    string
-	// Action is IAM's name for the operation, such as "route53:GetChange".
-	Action   string
-	Resource string
-	// Changes is the batch of a ChangeResourceRecordSets.
-	Changes []Change
-	// Form holds the parameters of an STS call.
-	Form map[string][]string
-}
-
-// Fault is what an interceptor does to a call. The zero value does nothing.
-type Fault struct {
-	// Error is the answer, and the call has no effect.
-	Error *Error
-	// LoseReply drops the connection after the call has had its effect.
-	LoseReply bool
-}
-
-// Error is an answer in AWS's terms.
-type Error struct {
-	Status  int
-	Code    string
-	Message string
-	// messages are the parts of an InvalidChangeBatch.
-	messages []string
-}
-
-func (e *Error) Error() string { return e.Code + ": " + e.Message }
-
-func badRequest(code, format string, args ...any) *Error {
-	return &Error{Status: http.StatusBadRequest, Code: code, Message: fmt.Sprintf(format, args...)}
-}
-
-// Errors for interceptors to inject into Route 53.
-var (
-	Throttled    = badRequest("Throttling", "Rate exceeded")
-	PriorRequest = badRequest("PriorRequestNotComplete", "The request was rejected because Route 53 was still processing a prior request.")
-	Unavailable  = &Error{Status: http.StatusServiceUnavailable, Code: "ServiceUnavailable", Message: "Service is unavailable."}
-)
 
 // exchange is one request on its way through the server.
 type exchange struct {

@@ -88,15 +88,3 @@ func (m *recordModel) identify(place claims.Place) {
 func (m *recordModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
 	return engine.Refresh(ctx, holder, m.wanted())
 }
-
-// claim is the apply of both resources that are given their records.
-func (c change[M]) claim(ctx context.Context, engine *claims.Engine, wanted []claims.Record, zones claims.ZoneChoice) (claims.Result, error) {
-	if c.settled {
-		zones.Settled = c.Held
-	}
-	var err error
-	if c.Wanted, err = engine.Locate(ctx, wanted, zones); err != nil {
-		return claims.Result{Held: c.Held}, err
-	}
-	return engine.Reconcile(ctx, c.Request)
-}
