@@ -54,6 +54,16 @@ func TestAClaimThatComesBeforeTheLastReleaseKeepsTheRecord(t *testing.T) {
 	})
 }
 
+func TestALateCopyOfABatchMatchesNoLaterSidecar(t *testing.T) {
+	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		b.destroy(b.claim(holder(1), "example.com"))
+		release := b.Calls("route53:ChangeResourceRecordSets")[1].Changes
+		b.claim(holder(1), "example.com")
+		require.ErrorContains(t, b.Change(b.Zone, release...), "do not match")
+		b.RequireClaimed(apex, "team1")
+	})
+}
+
 func TestARecordThatGoesBeforeItsFirstClaimIsMadeAgain(t *testing.T) {
 	bothWays(t, awssim.Options{}, func(_ *testing.T, b *bed) {
 		b.Put(apex, "CNAME", strings.ToUpper(apexValue))
