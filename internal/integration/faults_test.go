@@ -75,6 +75,48 @@ func TestARecordThatGoesBeforeItsFirstClaimIsMadeAgain(t *testing.T) {
 	})
 }
 
+// betweenTheReadsOfAPair needs pages of one set, and acts once, when ready.
+func (b *bed) betweenTheReadsOfAPair(ready func() bool, do func()) func(awssim.Call) awssim.Fault {
+	var reads atomic.Int32
+	return func(call awssim.Call) awssim.Fault {
+		if call.Action == "route53:ListResourceRecordSets" && ready() && reads.Add(1) == 2 {
+			do()
+		}
+		return awssim.Fault{}
+	}
+}
+
+func TestARecordMadeInTheMiddleOfAReadIsNotOrphaned(t *testing.T) {
+	b := newBed(t, awssim.Options{PageSize: 1})
+	h := b.claim(holder(1), "example.com")
+	creation := b.Calls("route53:ChangeResourceRecordSets")[0].Changes
+	b.destroy(h)
+	b.Put("0."+apex, "TXT", `"a"`)
+	b.Put("1."+apex, "TXT", `"a"`)
+	b.Intercept(b.betweenTheReadsOfAPair(func() bool { return true }, func() { assert.NoError(t, b.Change(b.Zone, creation...)) }))
+	b.destroy(h)
+	b.RequireGone(apex)
+	assert.Equal(t, 2, b.Removals(apex, "CNAME"))
+}
+
+func TestAClaimThatLandsInTheMiddleOfAReadIsCheckedAgain(t *testing.T) {
+	b := newBed(t, awssim.Options{PageSize: 1})
+	b.Put(apex, "CNAME", apexValue)
+	b.Put("0."+apex, "TXT", `"a"`)
+	landLate := b.betweenTheReadsOfAPair(func() bool { return b.Writes() > 0 }, func() {
+		b.Remove(apex, "CNAME")
+		assert.NoError(t, b.Change(b.Zone, b.Calls("route53:ChangeResourceRecordSets")[0].Changes...))
+	})
+	b.Intercept(func(call awssim.Call) awssim.Fault {
+		if isWrite(call) && b.Sidecar(apex) == nil {
+			return awssim.Fault{Error: awssim.Unavailable}
+		}
+		return landLate(call)
+	})
+	b.claim(holder(1), "example.com")
+	b.RequireClaimed(apex, "team1")
+}
+
 func TestARealRefusalEndsWithAWSsMessage(t *testing.T) {
 	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		for other := range 5 {

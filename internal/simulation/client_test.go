@@ -55,7 +55,7 @@ func (c *client) work() {
 		c.run(func(p *process, r *resource, dice *rand.Rand) {
 			// A refresh fills the cache with reads that go stale.
 			if r.id != "" && dice.IntN(2) == 0 {
-				_, _ = p.engine.Refresh(p.ctx, r.holder(), nil)
+				_, _ = p.engine.Refresh(p.contextOf(r), r.holder(), nil)
 				time.Sleep(between(dice, 0, time.Second))
 			}
 			if r.id != "" && dice.IntN(3) == 0 {
@@ -93,7 +93,7 @@ func (c *client) converge() {
 		}
 	})
 	c.run(func(p *process, r *resource, _ *rand.Rand) {
-		if standing, err := p.engine.Refresh(p.ctx, r.holder(), records(wanted)); err != nil || standing.Status != ledger.Claimed {
+		if standing, err := p.engine.Refresh(p.contextOf(r), r.holder(), records(wanted)); err != nil || standing.Status != ledger.Claimed {
 			c.locked(func() { c.breach("P5: the plan of %s is not empty: %s, %v", r.name, standing.Status, err) })
 		}
 	})
@@ -131,7 +131,7 @@ func (p *process) apply(r *resource, wanted []ledger.Name) error {
 		request.ID = ledger.ClaimID(fmt.Sprintf("%sclaim%c", r.name, 'a'+r.creations))
 	}
 	p.locked(func() { p.begin(r, request.ID, wanted) })
-	result, err := p.engine.Reconcile(p.ctx, request)
+	result, err := p.engine.Reconcile(p.contextOf(r), request)
 	p.locked(func() { p.end(p, r, request.ID, wanted, result, err) })
 	if !p.dead.Load() && (err == nil || len(result.Held) > 0) {
 		r.id, r.held, r.tainted = request.ID, result.Held, err != nil && request.New
@@ -141,7 +141,7 @@ func (p *process) apply(r *resource, wanted []ledger.Name) error {
 
 func (p *process) destroy(r *resource) error {
 	p.locked(func() { p.begin(r, r.id, nil) })
-	result, err := p.engine.Destroy(p.ctx, r.holder())
+	result, err := p.engine.Destroy(p.contextOf(r), r.holder())
 	p.locked(func() { p.end(p, r, r.id, nil, result, err) })
 	if err == nil && !p.dead.Load() {
 		r.id, r.held, r.tainted = "", nil, false

@@ -35,8 +35,20 @@ func (w *world) newProcess(name string, acting []*resource) *process {
 		Certificates: acm{p},
 		Guard:        claims.Guard{Enabled: true, Grace: 4 * time.Second, Regions: regions},
 		Random:       dice.Uint64, // With one zone, one goroutine at a time draws.
+		// Callers that one batch wakes together log before they wait, which parts them.
+		Log: func(ctx context.Context, _ string) {
+			if r, inResource := ctx.Value(resourceKey{}).(*resource); inResource && r == acting[0] {
+				time.Sleep(time.Microsecond)
+			}
+		},
 	})
 	return p
+}
+
+type resourceKey struct{}
+
+func (p *process) contextOf(r *resource) context.Context {
+	return context.WithValue(p.ctx, resourceKey{}, r)
 }
 
 // call is one request. Its effect happens, under the lock, midway through.

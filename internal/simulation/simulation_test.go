@@ -58,16 +58,6 @@ func TestSchedules(t *testing.T) {
 	}
 }
 
-// These are too rare for the default range to meet.
-func TestSchedulesThatOnceFailed(t *testing.T) {
-	for seed, what := range map[uint64]string{
-		142129: "a torn read hid the CNAME from its last release",
-		171091: "a late claim landed between the reads of a CNAME and its sidecar",
-	} {
-		assert.Empty(t, play(t, seed, false).breaches, what)
-	}
-}
-
 func TestASeedReplays(t *testing.T) {
 	for seed := range uint64(100) {
 		once, again := play(t, seed, true), play(t, seed, true)
