@@ -75,6 +75,15 @@ func TestARecordThatGoesBeforeItsFirstClaimIsMadeAgain(t *testing.T) {
 	})
 }
 
+func TestARecordThatGoesBeforeALaterClaimIsMadeAgain(t *testing.T) {
+	bothWays(t, awssim.Options{}, func(_ *testing.T, b *bed) {
+		b.claim(holder(1), "example.com")
+		b.beforeNextWrite(func() awssim.Fault { b.Remove(apex, "CNAME"); return awssim.Fault{} })
+		b.claim(holder(2), "example.com")
+		b.RequireClaimed(apex, "team1", "team2")
+	})
+}
+
 // betweenTheReadsOfAPair needs pages of one set, and acts once, when ready.
 func (b *bed) betweenTheReadsOfAPair(ready func() bool, do func()) func(awssim.Call) awssim.Fault {
 	var reads atomic.Int32

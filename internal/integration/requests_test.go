@@ -72,6 +72,14 @@ func TestRequestsForAHundredRecords(t *testing.T) {
 	assert.LessOrEqual(t, len(b.Calls("acm:ListCertificates")), 5*2*17, "the deletes share their scans")
 }
 
+func TestRequestsForAHundredRecordsThatExist(t *testing.T) {
+	b := newBed(t, latent)
+	for _, record := range b.records(domains(100)...) {
+		b.Put(string(record.Name), "CNAME", string(record.Target))
+	}
+	b.lifecycle(domains(100), false).requireAtMost(t, requestCounts{35, 5, 40})
+}
+
 func TestRequestsForAThousandRecords(t *testing.T) {
 	newBed(t, latent).lifecycle(domains(1000), false).requireAtMost(t, requestCounts{250, 50, 400})
 }

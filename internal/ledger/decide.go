@@ -62,7 +62,8 @@ type Change struct {
 type Swap struct {
 	// Changes is empty if there is nothing to write.
 	Changes []Change
-	// Unproved means that success does not show that the CNAME still exists.
+	// Unproved means that success does not show that the CNAME still exists:
+	// the swap compares only the sidecar, which can be written beside a CNAME that has just gone.
 	Unproved bool
 	// Doubtful means that it drops our sidecar because the CNAME was not seen. A
 	// read is no snapshot, so the CNAME may have been made along with that sidecar.
@@ -139,9 +140,8 @@ func swapBetween(pair Pair, before, after draft, rev Rev) Swap {
 	if after.record != before.record {
 		add(Delete, before.record)
 		add(Create, after.record)
-	} else if after.record != nil {
-		// Only a sidecar written together with its CNAME vouches for it.
-		swap.Unproved = before.sidecar.Origin() != Created || !before.sidecar.Describes(after.record.Target())
+	} else {
+		swap.Unproved = after.record != nil
 	}
 	return swap
 }

@@ -135,7 +135,7 @@ func (w *world) meddle() {
 		c := pick(dice, w.certificates...)
 		w.locked(func() {
 			switch {
-			case w.foreign[c.record] && !w.adoptable[c.record] && dice.IntN(2) == 0:
+			case w.zone[c.record].Name != "" && dice.IntN(4) == 0:
 				w.deleteByHand(c.record)
 			case c.inUseSince.IsZero():
 				c.inUseSince = time.Now()
