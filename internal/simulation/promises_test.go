@@ -54,7 +54,7 @@ func (w *world) deleteByHand(name ledger.Name) {
 	w.log("%s is deleted by hand", name)
 	w.seen[deletedByHand]++
 	delete(w.zone, name)
-	w.foreign[name] = false
+	w.foreign[name], w.explained[name] = false, true // No warning is due about a record that is gone.
 	for id := range claimsOn(w.zone, name) {
 		w.rob(name, id)
 	}
@@ -149,6 +149,11 @@ func (w *world) commit(by *process, next map[ledger.Name]ledger.RecordSet, late 
 		}
 		if removed {
 			w.checkRemoval(by, old, len(after))
+		}
+		// After a deletion by hand, copies of old batches can bring the CNAME back
+		// and then take its sidecar. From there on, it is nobody's.
+		if late && len(w.robbed[name]) > 0 && next[name].Name != "" && next["_claims."+name].Name == "" {
+			w.foreign[name] = true
 		}
 	}
 	w.zone = next

@@ -42,12 +42,14 @@ func TestSchedules(t *testing.T) {
 	for shard := range shards {
 		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
 			t.Parallel()
-			for seed := *first + shard; seed < *first+*schedules; seed += shards {
+			for seed, failures := *first+shard, 0; seed < *first+*schedules && failures < 5; seed += shards {
 				w := play(t, seed, *schedules == 1)
 				if *schedules == 1 {
 					t.Log("\n" + strings.Join(w.trace, "\n"))
 				}
-				require.Empty(t, w.breaches, "replay with: go test ./internal/simulation -run Schedules -first %d -schedules 1 -v", seed)
+				if !assert.Empty(t, w.breaches, "replay with: go test ./internal/simulation -run Schedules -first %d -schedules 1 -v", seed) {
+					failures++
+				}
 				mu.Lock()
 				for e, count := range w.seen {
 					seen[e] += count
