@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/awssim"
 	"terraform-provider-shared/internal/simtest"
@@ -155,8 +154,7 @@ func TestAFullSidecarRefusesAClaimAndCanBeEmptied(t *testing.T) {
 	late.fails("apply", "Sidecar full", "release or sweep command")
 
 	holder.destroy()
-	output, err := late.Command(kit.Provider, "release", "--owner", "preview/*", "--yes").CombinedOutput()
-	require.NoError(t, err, string(output))
+	late.command("release", "--owner", "preview/*", "--yes")
 	b.RequireEmpty()
 }
 

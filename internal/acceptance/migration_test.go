@@ -34,13 +34,6 @@ func (b bed) requireNoGap() {
 	require.Zero(b.T, b.Removals(apex, "CNAME")+b.Removals(www, "CNAME"))
 }
 
-func (w workspace) command(args ...string) string {
-	w.t.Helper()
-	output, err := w.Command(kit.Provider, args...).CombinedOutput()
-	require.NoError(w.t, err, string(output))
-	return string(output)
-}
-
 func TestInteropRecipesLeaveNoGap(t *testing.T) {
 	for recipe, claimsOnApex := range map[string][]string{"remove": {"web"}, "move": {"web", "web"}, "import": {"web", "web"}} {
 		t.Run(recipe, func(t *testing.T) {

@@ -92,6 +92,14 @@ func (w workspace) run(args ...string) string {
 	return unwrap(output)
 }
 
+// command runs the provider's own binary.
+func (w workspace) command(args ...string) string {
+	w.t.Helper()
+	output, err := w.Command(kit.Provider, args...).CombinedOutput()
+	require.NoError(w.t, err, string(output))
+	return string(output)
+}
+
 func (w workspace) apply(args ...string) string {
 	w.t.Helper()
 	return w.run(append([]string{"apply", "-auto-approve"}, args...)...)
