@@ -97,28 +97,32 @@ func (v *view) read(ctx context.Context, names []ledger.Name, since moment) (map
 	readings := make(map[ledger.Name]reading, len(names))
 	names = slices.SortedFunc(slices.Values(names), inListOrder)
 	v.noteInterest(names)
-	if names = v.collect(readings, names, since); len(names) == 0 {
-		return readings, nil
-	}
-	if err := v.fetching.take(ctx); err != nil {
-		return nil, err
-	}
-	defer v.fetching.pass()
-
 	// One guess per call at most doubles the cost of reading scattered names.
-	mayGuess := since == anyTime
-	for {
+	for mayGuess := since == anyTime; ; mayGuess = false {
 		if names = v.collect(readings, names, since); len(names) == 0 {
 			return readings, nil
 		}
-		from := names[0]
-		if mayGuess {
-			from, mayGuess = v.rangeStart(from), false
-		}
-		if _, err := v.fetch(ctx, from); err != nil {
+		if err := v.fetchFor(ctx, names[0], since, mayGuess); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// fetchFor reads one page, unless the name came in while it waited. It then
+// gives up the turn, so that the guesses of others can serve a caller whose own missed.
+func (v *view) fetchFor(ctx context.Context, name ledger.Name, since moment, mayGuess bool) error {
+	if err := v.fetching.take(ctx); err != nil {
+		return err
+	}
+	defer v.fetching.pass()
+	if missing := v.collect(map[ledger.Name]reading{}, []ledger.Name{name}, since); len(missing) == 0 {
+		return nil
+	}
+	if mayGuess {
+		name = v.rangeStart(name)
+	}
+	_, err := v.fetch(ctx, name)
+	return err
 }
 
 func (v *view) noteInterest(names []ledger.Name) {

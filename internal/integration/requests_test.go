@@ -2,6 +2,7 @@ package integration
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -19,12 +20,13 @@ import (
 // requestCounts are those of Route 53 in an apply, a plan and a destroy.
 type requestCounts struct{ apply, plan, destroy int }
 
-// counted is one process that works on count resources, ten at a time.
+// counted is one process that works on count resources as Terraform does: ten
+// at a time, in no useful order.
 func (b *bed) counted(count int, each func(*claims.Engine, int) error) int {
 	engine, before := b.engine(), len(b.Calls("route53:*"))
 	var calls errgroup.Group
 	calls.SetLimit(10)
-	for i := range count {
+	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(count) {
 		calls.Go(func() error { return each(engine, i) })
 	}
 	require.NoError(b.T, calls.Wait())
@@ -81,7 +83,8 @@ func TestRequestsForAHundredRecordsThatExist(t *testing.T) {
 }
 
 func TestRequestsForAThousandRecords(t *testing.T) {
-	newBed(t, latent).lifecycle(domains(1000), false).requireAtMost(t, requestCounts{250, 50, 400})
+	const pages = 7
+	newBed(t, latent).lifecycle(domains(1000), false).requireAtMost(t, requestCounts{250, 2 * pages, 400})
 }
 
 func TestOnePollServesAllWhoWait(t *testing.T) {
