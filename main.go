@@ -19,7 +19,7 @@ func main() {
 	if len(os.Args) > 1 || os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "" {
 		os.Exit(int(cli.Run(context.Background(), version, os.Args[1:], os.Stdout, os.Stderr)))
 	}
-	if err := provider.Serve(context.Background(), version); err != nil {
+	if err := provider.Serve(version); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -4,32 +4,15 @@
 package provider
 
 import (
-	"cmp"
 	"context"
-	"os"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/ledger"
 )
-
-// Address is the source address under which the provider is installed.
-const Address = "terraform.local/local/shared"
-
-// Serve runs the plugin until Terraform stops it.
-func Serve(ctx context.Context, version string) error {
-	// Terraform reads and drops these lines unless it logs, and they cost a quarter of a plan.
-	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER") == "" {
-		for _, variable := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK"} {
-			_ = os.Setenv(variable, cmp.Or(os.Getenv(variable), "off"))
-		}
-	}
-	return providerserver.Serve(ctx, func() provider.Provider { return New(version) }, providerserver.ServeOpts{Address: Address})
-}
 
 // New makes an unconfigured provider.
 func New(version string) provider.Provider { return sharedProvider{version} }
