@@ -6,16 +6,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"terraform-provider-shared/internal/ledger"
 )
 
-const (
-	pageLifetime = time.Minute
-	// rangeAfter is how many names it takes before we expect many more.
-	rangeAfter = 5
-)
+// rangeAfter is how many names it takes before we expect many more.
+const rangeAfter = 5
 
 // moment orders the reads of one view. Unlike a clock, it never gives a tie.
 type moment uint64
@@ -31,18 +27,10 @@ type view struct {
 
 	mu    sync.Mutex
 	clock moment
-	pages []*cachedPage
+	pages pageCache
 	// asked counts the names asked for; lowest and ancestor bound them.
 	asked            int
 	lowest, ancestor ledger.Name
-}
-
-type cachedPage struct {
-	from, next     ledger.Name
-	fromKey, toKey string
-	begun          moment
-	expires        time.Time
-	sets           map[ledger.Name][]ledger.RecordSet
 }
 
 // reading is what one name held, no earlier than a moment.
@@ -58,15 +46,6 @@ type pairReading struct {
 }
 
 func newView(dns DNS, zone ZoneID) *view { return &view{dns: dns, zone: zone, fetching: newTurn()} }
-
-// sortKey puts names in the order in which Route 53 lists them.
-func sortKey(name ledger.Name) string {
-	labels := strings.Split(string(name), ".")
-	slices.Reverse(labels)
-	return strings.Join(labels, ".") + "."
-}
-
-func inListOrder(a, b ledger.Name) int { return strings.Compare(sortKey(a), sortKey(b)) }
 
 // now gives a moment that only reads which have not begun yet will reach.
 func (v *view) now() moment {
@@ -146,7 +125,7 @@ func (v *view) collect(readings map[ledger.Name]reading, names []ledger.Name, si
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	return slices.DeleteFunc(names, func(name ledger.Name) bool {
-		page := v.newestWith(name)
+		page := v.pages.newestWith(name)
 		if page == nil || page.begun < since {
 			return false
 		}
@@ -163,11 +142,11 @@ func (v *view) rangeStart(missing ledger.Name) ledger.Name {
 	if v.asked < rangeAfter {
 		return missing
 	}
-	if v.newestWith(v.ancestor) == nil {
+	if v.pages.newestWith(v.ancestor) == nil {
 		return v.ancestor
 	}
 	for from := v.lowest; from != "" && !strings.Contains(string(from), `\`); {
-		page := v.newestWith(from)
+		page := v.pages.newestWith(from)
 		if page == nil {
 			return from
 		}
@@ -176,44 +155,20 @@ func (v *view) rangeStart(missing ledger.Name) ledger.Name {
 	return missing
 }
 
-func (v *view) newestWith(name ledger.Name) *cachedPage {
-	key, now := sortKey(name), time.Now()
-	for _, page := range slices.Backward(v.pages) {
-		if now.Before(page.expires) && (name == page.from || page.fromKey <= key && (page.next == "" || key < page.toKey)) {
-			return page
-		}
-	}
-	return nil
-}
-
 // fetch reads one page into the cache. The caller holds the turn.
 func (v *view) fetch(ctx context.Context, from ledger.Name) (Page, error) {
 	v.mu.Lock()
 	v.clock++
-	cached := &cachedPage{from: from, begun: v.clock, sets: map[ledger.Name][]ledger.RecordSet{}}
+	begun := v.clock
 	v.mu.Unlock()
 
 	page, err := v.dns.List(ctx, v.zone, from)
 	if err != nil {
 		return Page{}, fmt.Errorf("reading zone %s: %w", v.zone, err)
 	}
-	for _, set := range page.Sets {
-		cached.sets[set.Name] = append(cached.sets[set.Name], set)
-	}
-	// A name with an escape may sort by the escape or by the byte that it stands
-	// for. Narrow the range to what the page covers either way.
-	if before, _, escaped := strings.Cut(sortKey(from), `\`); escaped {
-		cached.fromKey = before + "\xff"
-	} else if from != "" {
-		cached.fromKey = before
-	}
-	cached.toKey, _, _ = strings.Cut(sortKey(page.Next), `\`)
-	cached.next, cached.expires = page.Next, time.Now().Add(pageLifetime)
-
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.pages = slices.DeleteFunc(v.pages, func(old *cachedPage) bool { return old.from == from || time.Now().After(old.expires) })
-	v.pages = append(v.pages, cached)
+	v.pages = v.pages.with(newCachedPage(from, begun, page))
 	return page, nil
 }
 
@@ -243,16 +198,6 @@ func (v *view) record(changes []ledger.Change) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	for _, change := range changes {
-		page := v.newestWith(change.Set.Name)
-		if page == nil {
-			continue
-		}
-		sets := slices.DeleteFunc(slices.Clone(page.sets[change.Set.Name]), func(set ledger.RecordSet) bool {
-			return set.Type == change.Set.Type
-		})
-		if change.Action == ledger.Create {
-			sets = append(sets, change.Set)
-		}
-		page.sets[change.Set.Name] = sets
+		v.pages.apply(change)
 	}
 }
