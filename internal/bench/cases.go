@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -59,7 +58,24 @@ func hundred(b *bench) error {
 		b.aws, err = b.lifecycle(awsRecords(100), 100)
 	}
 	b.addRows("100 records", shared, b.aws, floor)
-	return err
+	return errors.Join(err, b.join("100", 100))
+}
+
+// join measures the apply of a second configuration on the records of a first.
+func (b *bench) join(label string, count int) error {
+	r, err := b.newRig()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	var applied cost
+	for range 2 {
+		if applied, err = r.apply(sharedRecords(count, false)); err != nil {
+			return err
+		}
+	}
+	b.rows = append(b.rows, row{work: "apply " + label + " that another configuration claims", shared: applied})
+	return r.checkClaims(2 * count)
 }
 
 func propagation(b *bench) error {
@@ -71,12 +87,13 @@ func propagation(b *bench) error {
 func thousand(b *bench) error {
 	peak := watchMemory(b.kit.Provider)
 	shared, err := b.lifecycle(sharedRecords(1000, false), 2000)
+	floor, floorErr := b.lifecycle(floorRecords(1000), 0)
+	b.addRows("1,000 records", shared, lifecycle{}, floor)
+	joinErr := b.join("1,000", 1000)
 	if megabytes := peak(); megabytes > 0 {
 		b.notes = append(b.notes, fmt.Sprintf("With 1,000 records, the plugin's peak resident memory was %d MB.", megabytes))
 	}
-	floor, floorErr := b.lifecycle(floorRecords(1000), 0)
-	b.addRows("1,000 records", shared, lifecycle{}, floor)
-	return errors.Join(err, floorErr)
+	return errors.Join(err, floorErr, joinErr)
 }
 
 func largeZone(b *bench) error {
@@ -111,11 +128,7 @@ func certificate(b *bench) error {
 		names = append(names, fmt.Sprintf("app%d.example.com", i))
 	}
 	arn := r.RequestCertificate(awssim.CertificateSpec{Names: names})
-	w, err := r.workspace(tfrun.RequiredProviders + fmt.Sprintf(`resource "shared_certificate_validation" "bench" { certificate_arn = %q }`, arn))
-	if err != nil {
-		return err
-	}
-	applied, err := r.measure(func() error { _, err := w.Run(steps[0]...); return err })
+	applied, err := r.apply(tfrun.RequiredProviders + fmt.Sprintf(`resource "shared_certificate_validation" "bench" { certificate_arn = %q }`, arn))
 	b.rows = append(b.rows, row{work: "apply 1 certificate with 100 names", shared: applied})
 	b.notes = append(b.notes, fmt.Sprintf("The apply of the certificate ended %.1f s after its issuance.", time.Since(r.Certificate(arn).IssuedAt).Seconds()))
 	return err
@@ -147,8 +160,8 @@ func contention(b *bench) error {
 		if err != nil {
 			return err
 		}
-		if got := strings.Count(fmt.Sprint(r.Records(r.zone)), "claim="); got != step.claims {
-			return fmt.Errorf("after %s there are %d claims, not %d", step.args[0], got, step.claims)
+		if err := r.checkClaims(step.claims); err != nil {
+			return fmt.Errorf("after %s: %w", step.args[0], err)
 		}
 		b.rows = append(b.rows, row{work: step.args[0] + " 1 record from 50 processes at once", shared: all})
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"terraform-provider-shared/internal/awssim"
@@ -64,6 +65,22 @@ func (r *rig) measure(step func() error) (cost, error) {
 	before, start := len(r.Calls("route53:*")), time.Now()
 	err := step()
 	return cost{time.Since(start), len(r.Calls("route53:*")) - before}, err
+}
+
+// apply measures the first apply of a new configuration.
+func (r *rig) apply(hcl string) (cost, error) {
+	w, err := r.workspace(hcl)
+	if err != nil {
+		return cost{}, err
+	}
+	return r.measure(func() error { _, err := w.Run(steps[0]...); return err })
+}
+
+func (r *rig) checkClaims(want int) error {
+	if got := strings.Count(fmt.Sprint(r.Records(r.zone)), "claim="); got != want {
+		return fmt.Errorf("the zone holds %d claims, not %d", got, want)
+	}
+	return nil
 }
 
 // lifecycle measures the three steps, and checks that the zone gains this many
