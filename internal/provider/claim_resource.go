@@ -23,6 +23,8 @@ var _ interface {
 	resource.ResourceWithConfigure
 	resource.ResourceWithValidateConfig
 	resource.ResourceWithModifyPlan
+	resource.ResourceWithImportState
+	resource.ResourceWithMoveState
 } = (*claimResource[recordModel, *recordModel])(nil)
 
 func (*claimResource[M, P]) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {

@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
@@ -69,5 +70,32 @@ func TestOnlyAPlainCNAMECanBeMoved(t *testing.T) {
 			require.Len(t, moved.Diagnostics, 1)
 			assert.Contains(t, moved.Diagnostics[0].Detail, test.refusal)
 		})
+	}
+}
+
+func TestOtherMovesSayWhatToDoInstead(t *testing.T) {
+	for _, test := range []struct{ source, target, next string }{
+		{"aws_acm_certificate_validation", "shared_certificate_validation", "removed block"},
+		{"aws_route53_record", "shared_validation_records", "removed block"},
+		{"dns_cname_record", "shared_validation_record", "removed block"},
+		// To forget one of ours would leave its claims behind.
+		{"shared_validation_record", "shared_certificate_validation", "Apply once with both"},
+	} {
+		owner, _, _ := strings.Cut(test.source, "_")
+		moved, err := server().MoveResourceState(t.Context(), &tfprotov6.MoveResourceStateRequest{
+			SourceProviderAddress: owner, SourceTypeName: test.source, SourceState: &tfprotov6.RawState{JSON: []byte("{}")}, TargetTypeName: test.target,
+		})
+		require.NoError(t, err)
+		require.Len(t, moved.Diagnostics, 1, test.source)
+		assert.Contains(t, moved.Diagnostics[0].Detail, test.next)
+	}
+}
+
+func TestOtherImportsSayWhatToDoInstead(t *testing.T) {
+	for _, kind := range []string{"shared_certificate_validation", "shared_validation_records"} {
+		imported, err := server().ImportResourceState(t.Context(), &tfprotov6.ImportResourceStateRequest{TypeName: kind, ID: "example.com"})
+		require.NoError(t, err)
+		require.Len(t, imported.Diagnostics, 1, kind)
+		assert.Contains(t, imported.Diagnostics[0].Detail, "Drop the import and apply")
 	}
 }

@@ -1,0 +1,68 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/ledger"
+)
+
+const awsRecordSchemaVersion = 2
+
+func (*claimResource[M, P]) MoveState(context.Context) []resource.StateMover {
+	return []resource.StateMover{{StateMover: refuseMove}}
+}
+
+func (*recordResource) MoveState(context.Context) []resource.StateMover {
+	return []resource.StateMover{{StateMover: moveAWSRecord}, {StateMover: refuseMove}}
+}
+
+func refuseMove(_ context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+	next := "Give the old resource a removed block with destroy = false, and apply: the new one claims the records that are already there."
+	if strings.HasPrefix(req.SourceTypeName, "shared_") {
+		next = "Apply once with both resources, and then delete the old one, so that the records always have a claim."
+	}
+	resp.Diagnostics.AddError("Cannot move the resource", "Only an aws_route53_record can be moved, and only to a shared_validation_record. Drop the moved block. "+next)
+}
+
+func moveAWSRecord(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+	// Terraform sends the provider's full address, and OpenTofu only its name.
+	if req.SourceTypeName != "aws_route53_record" || !strings.HasSuffix("/"+req.SourceProviderAddress, "/aws") {
+		return
+	}
+	record, ttl, err := parseAWSRecord(req.SourceSchemaVersion, req.SourceRawState.JSON)
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot move the record", sentence(err.Error()))
+		return
+	}
+	saveUnclaimed(ctx, &resp.TargetState, record, ttl, &resp.Diagnostics)
+}
+
+func parseAWSRecord(version int64, state []byte) (record claims.Record, ttl ledger.TTL, err error) {
+	var source struct {
+		ZoneID        string            `json:"zone_id"`
+		FQDN          string            `json:"fqdn"`
+		Type          ledger.RecordType `json:"type"`
+		TTL           ledger.TTL        `json:"ttl"`
+		Records       []string          `json:"records"`
+		SetIdentifier string            `json:"set_identifier"`
+	}
+	if version != awsRecordSchemaVersion || json.Unmarshal(state, &source) != nil {
+		return record, 0, fmt.Errorf("the state of this aws_route53_record has schema version %d, and only a sound version %d can be moved. "+
+			"Use a removed block with destroy = false, and declare the shared_validation_record anew", version, awsRecordSchemaVersion)
+	}
+	if source.Type != ledger.CNAME || len(source.Records) != 1 || source.SetIdentifier != "" {
+		return record, 0, fmt.Errorf("%q is not a CNAME with one value and no routing policy, so it cannot be shared. Leave it as an aws_route53_record", source.FQDN)
+	}
+	var zoneErr, nameErr, targetErr error
+	record.Zone, zoneErr = claims.ParseZoneID(source.ZoneID)
+	record.Name, nameErr = ledger.ParseRecordName(source.FQDN)
+	record.Target, targetErr = ledger.ParseName(source.Records[0])
+	return record, source.TTL, errors.Join(zoneErr, nameErr, targetErr)
+}
