@@ -37,7 +37,7 @@ func Load(ctx context.Context, s Settings) (aws.Config, error) {
 	}
 	var cfg aws.Config
 	if cfg, err = config.LoadDefaultConfig(ctx, append(options, s.Endpoints.loadOptions(&cfg)...)...); err != nil {
-		return aws.Config{}, fmt.Errorf("loading the AWS configuration: %w", err)
+		return aws.Config{}, fmt.Errorf("loading the AWS configuration: %w; check the profile, the shared files and the AWS_ variables", err)
 	}
 	cfg.Retryer = s.retryer(cfg)
 	cfg.RetryMaxAttempts = 0 // The retryer has it; the SDK would apply it over max_retries.

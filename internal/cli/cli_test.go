@@ -99,6 +99,8 @@ func TestBadFlagsAreRefusedBeforeAnyCall(t *testing.T) {
 		"such as 30d":             {"release", "--older-than", "30m"},
 		"not a hosted zone id":    {"sweep", "--yes", "--zone", ""},
 		"not the ARN of a role":   {"list", "--dns-role", "example.com="},
+		"the profile is empty":    {"sweep", "--yes", "--profile", " "},
+		"check the profile":       {"list", "--profile", "absent"},
 		"not an AWS region":       {"audit", "--certificate-regions", "us-east-1,europe"},
 		"unexpected argument":     {"destroy"},
 	} {

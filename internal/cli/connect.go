@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strings"
 
 	"terraform-provider-shared/internal/awsauth"
 	"terraform-provider-shared/internal/certs"
@@ -11,7 +10,7 @@ import (
 )
 
 type awsFlags struct {
-	Profile            string          `placeholder:"NAME" help:"An AWS profile. The default is the AWS SDK's chain."`
+	Profile            profile         `placeholder:"NAME" help:"An AWS profile. The default is the AWS SDK's chain."`
 	Region             claims.Region   `placeholder:"REGION" help:"Picks the partition and the STS endpoint."`
 	Role               awsauth.RoleARN `placeholder:"ARN" help:"A role to assume, in the certificates' account."`
 	DNSRole            []dnsRole       `name:"dns-role" sep:"none" placeholder:"[DOMAINS=]ARN" help:"A role for Route 53, for every name or for some comma-separated domains. Repeatable."`
@@ -19,7 +18,7 @@ type awsFlags struct {
 }
 
 func (f awsFlags) connect(ctx context.Context, log func(context.Context, string)) (*claims.Engine, error) {
-	settings := awsauth.Settings{Profile: strings.TrimSpace(f.Profile), Region: string(f.Region)}
+	settings := awsauth.Settings{Profile: string(f.Profile), Region: string(f.Region)}
 	if f.Role != "" {
 		settings.Roles = []awsauth.Role{role(f.Role)}
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"reflect"
@@ -15,10 +16,10 @@ import (
 )
 
 // flagParsers refuse an empty value, so that an unset shell variable never
-// widens what a command covers.
+// widens what a command covers or picks other credentials.
 func flagParsers() []kong.Option {
 	return []kong.Option{
-		parsedBy(claims.ParseZoneSelector), parsedBy(claims.ParseRegion), parsedBy(awsauth.ParseRoleARN), parsedBy(parseDNSRole),
+		parsedBy(claims.ParseZoneSelector), parsedBy(claims.ParseRegion), parsedBy(awsauth.ParseRoleARN), parsedBy(parseDNSRole), parsedBy(parseProfile),
 		parsedBy(ledger.ParseClaimID), parsedBy(ledger.ParseRecordName), parsedBy(parseOwnerGlob), parsedBy(parseDays),
 	}
 }
@@ -33,6 +34,15 @@ func parsedBy[T any](parse func(string) (T, error)) kong.Option {
 		target.Set(reflect.ValueOf(value))
 		return err
 	}))
+}
+
+type profile string
+
+func parseProfile(text string) (profile, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return "", errors.New("the profile is empty; give its name, or leave the flag out")
+	}
+	return profile(text), nil
 }
 
 type dnsRole struct {
