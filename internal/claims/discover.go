@@ -13,8 +13,8 @@ import (
 // zoneFinder discovers the zone in which public DNS will look for a name.
 type zoneFinder struct {
 	engine *Engine
+	// maxAge is that of the list of zones. With zero, delegations are read afresh too.
 	maxAge time.Duration
-	fresh  bool
 }
 
 func (f zoneFinder) find(ctx context.Context, name ledger.Name) (Zone, error) {
@@ -121,7 +121,7 @@ func (f zoneFinder) delegation(ctx context.Context, in *hostedZone, zone Zone, d
 		path = append(path, domain)
 	}
 	since := anyTime
-	if f.fresh {
+	if f.maxAge == 0 {
 		since = in.view.now()
 	}
 	readings, err := in.view.read(ctx, path, since)

@@ -88,7 +88,7 @@ func (e *Engine) Locate(ctx context.Context, records []Record, choice ZoneChoice
 		zone, err := finder.find(ctx, record.Name)
 		if _, refused := errors.AsType[*ZoneError](err); refused {
 			// The zone or its delegation may have been made a moment ago.
-			zone, err = zoneFinder{engine: e, fresh: true}.find(ctx, record.Name)
+			zone, err = zoneFinder{engine: e, maxAge: 0}.find(ctx, record.Name)
 		}
 		if err != nil {
 			return nil, err
