@@ -33,10 +33,10 @@ func TestAccRecordsCanLastUntilIssuance(t *testing.T) {
 	a := newAccount(t)
 	arn := a.certificate("")
 	a.run(0,
-		resource.TestStep{Config: validation(arn, `record_lifetime = "until_issued"`), Check: a.holds(0), ConfigStateChecks: []statecheck.StateCheck{
+		resource.TestStep{Config: validation(arn, untilIssued), Check: a.holds(0), ConfigStateChecks: []statecheck.StateCheck{
 			has(validationA, "certificate_status", knownvalue.StringExact("ISSUED")), has(validationA, "claim_status", knownvalue.StringExact("released")),
 		}},
 		resource.TestStep{Config: validation(arn), Check: a.holds(1)},
-		resource.TestStep{Config: validation(arn, `record_lifetime = "until_issued"`), Check: a.holds(0)},
+		resource.TestStep{Config: validation(arn, untilIssued), Check: a.holds(0)},
 	)
 }

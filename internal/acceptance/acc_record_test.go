@@ -140,12 +140,12 @@ func TestAccRecordsMayBeUnknownUntilApply(t *testing.T) {
 		resource.TestStep{Config: config(`["one", "two", "TWO"]`), Check: resource.ComposeTestCheckFunc(a.claimed("one", "one"), a.claimed("two", "one"))},
 		resource.TestStep{
 			Config: config(`["two", "three"]`), ConfigPlanChecks: updates("shared_validation_records.a"),
-			Check: resource.ComposeTestCheckFunc(a.claimed("two", "one"), a.claimed("three", "one"), a.check(func() { assert.Len(t, a.sets(), 4) })),
+			Check: resource.ComposeTestCheckFunc(a.claimed("two", "one"), a.claimed("three", "one"), a.holds(2)),
 			ConfigStateChecks: []statecheck.StateCheck{has("shared_validation_records.a", "fqdns", knownvalue.SetExact([]knownvalue.Check{
 				knownvalue.StringExact("two." + a.domain), knownvalue.StringExact("three." + a.domain),
 			}))},
 		},
-		resource.TestStep{Config: config(`[]`), Check: a.check(func() { assert.Empty(t, a.sets()) })},
+		resource.TestStep{Config: config(`[]`), Check: a.holds(0)},
 	)
 }
 

@@ -76,8 +76,7 @@ func endpointSettings(bed *simtest.Bed) string {
 func (a *account) run(kept int, steps ...resource.TestStep) {
 	for i, step := range steps {
 		if step.Config != "" {
-			steps[i].Config = fmt.Sprintf("provider \"shared\" {\n  owner = \"one\"%s\n}\n%s", a.settings,
-				strings.NewReplacer("DOMAIN", a.domain, "ZONE", a.zoneID).Replace(step.Config))
+			steps[i].Config = providerBlock(`owner = "one"`, a.settings) + strings.NewReplacer("DOMAIN", a.domain, "ZONE", a.zoneID).Replace(step.Config)
 		}
 	}
 	resource.UnitTest(a.t, resource.TestCase{

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -171,15 +170,7 @@ func TestASidecarOfANewerFormatIsLeftAlone(t *testing.T) {
 
 func TestAClaimLostInAFailoverIsMadeAgain(t *testing.T) {
 	b := newBed(t, awssim.Options{Propagation: 3 * time.Second})
-	b.DeleteZone(b.Zone)
-	b.Zone = b.CreateZone(awssim.ZoneSpec{Name: "example.com", AcceleratedRecovery: true})
-	var lost atomic.Int32
-	b.Intercept(func(call awssim.Call) awssim.Fault {
-		if call.Action == "route53:GetChange" && lost.Load() == 0 {
-			lost.Add(int32(b.FailOver(b.Zone)))
-		}
-		return awssim.Fault{}
-	})
+	lost := b.FailOverOnce()
 	w := b.workspace("web", apexRecord())
 	w.apply()
 	assert.Positive(t, lost.Load())

@@ -81,11 +81,8 @@ func TestInteropAddingAndRemovingANameInterruptsNoRecord(t *testing.T) {
 			w.converge()
 			b.RequireClaimed(www, "payments/prod")
 
-			b.Intercept(func(call awssim.Call) awssim.Fault {
-				if call.Action == "apigateway:PATCH" {
-					assert.NotNil(t, b.Set(www, "CNAME"), "the old certificate is still serving")
-				}
-				return awssim.Fault{}
+			b.Before("apigateway:PATCH", func(awssim.Call) {
+				assert.NotNil(t, b.Set(www, "CNAME"), "the old certificate is still serving")
 			})
 			w.write("main.tf", original)
 			assert.NotContains(t, w.apply(), "Record kept")

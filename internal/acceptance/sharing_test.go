@@ -78,12 +78,9 @@ func TestEightProcessesAtOnce(t *testing.T) {
 						allRead.Done()
 					}
 				}
-				b.Intercept(func(call awssim.Call) awssim.Fault {
-					if len(call.Changes) > 0 {
-						arrive(call.Principal)
-						allRead.Wait()
-					}
-					return awssim.Fault{}
+				b.Before("route53:ChangeResourceRecordSets", func(call awssim.Call) {
+					arrive(call.Principal)
+					allRead.Wait()
 				})
 				for i, w := range workspaces {
 					w.Env["AWS_ACCESS_KEY_ID"] = owners[i]

@@ -78,12 +78,7 @@ func TestSweepSkipsARecordThatChangedAfterItsRead(t *testing.T) {
 	b := newBed(t)
 	b.abandon("example.com")
 	meddle := sync.OnceFunc(func() { b.EditSidecar(apex, "rev=", "rev=x") })
-	b.Intercept(func(call awssim.Call) awssim.Fault {
-		if len(call.Changes) > 0 {
-			meddle()
-		}
-		return awssim.Fault{}
-	})
+	b.Before("route53:ChangeResourceRecordSets", func(awssim.Call) { meddle() })
 	assert.Equal(t, "skipped", result[struct{ Status string }](b, cli.Findings, "sweep", "--yes")[0].Status)
 	b.RequireClaimed(apex)
 }

@@ -239,15 +239,7 @@ func TestOneCallersTimeoutDoesNotCancelTheOthers(t *testing.T) {
 
 func TestAChangeLostInAFailoverIsMadeAgain(t *testing.T) {
 	bothWays(t, awssim.Options{Propagation: 2 * time.Second}, func(t *testing.T, b *bed) {
-		b.DeleteZone(b.Zone)
-		b.Zone = b.CreateZone(awssim.ZoneSpec{Name: "example.com", AcceleratedRecovery: true})
-		var lost atomic.Int32
-		b.Intercept(func(call awssim.Call) awssim.Fault {
-			if call.Action == "route53:GetChange" && lost.Load() == 0 {
-				lost.Add(int32(b.FailOver(b.Zone)))
-			}
-			return awssim.Fault{}
-		})
+		lost := b.FailOverOnce()
 		b.claim(holder(1), "example.com")
 		assert.Positive(t, lost.Load())
 		assert.Zero(t, b.FailOver(b.Zone), "nothing is pending any more")

@@ -132,12 +132,11 @@ func TestADestroyHoldsItsClaimThroughTheGrace(t *testing.T) {
 	b.guard.Grace = time.Minute
 	arn, h := b.Serving(awssim.CertificateSpec{Names: onlyApex}), b.claim(holder(1), "example.com")
 	var described atomic.Int32
-	b.Intercept(func(call awssim.Call) awssim.Fault {
-		if call.Action == "acm:DescribeCertificate" && described.Add(1) == 2 {
+	b.Before("acm:DescribeCertificate", func(awssim.Call) {
+		if described.Add(1) == 2 {
 			assert.Len(t, b.Sidecar(apex), 2, "the claim is still there")
 			b.SetInUse(arn, false)
 		}
-		return awssim.Fault{}
 	})
 	assert.Empty(t, b.destroy(h))
 	assert.EqualValues(t, 2, described.Load())

@@ -19,11 +19,10 @@ import (
 // onceWritten runs a function at the first poll of ACM after a write.
 func (b *bed) onceWritten(do func()) {
 	var done atomic.Bool
-	b.Intercept(func(call awssim.Call) awssim.Fault {
-		if call.Action == "acm:DescribeCertificate" && b.Writes() > 0 && !done.Swap(true) {
+	b.Before("acm:DescribeCertificate", func(awssim.Call) {
+		if b.Writes() > 0 && !done.Swap(true) {
 			do()
 		}
-		return awssim.Fault{}
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -149,6 +150,30 @@ func (b *Bed) RequireEmpty() {
 
 // Writes counts the batches sent so far, refused ones included.
 func (b *Bed) Writes() int { return len(b.Calls("route53:ChangeResourceRecordSets")) }
+
+// Before runs do ahead of every later call of an action. It replaces any interceptor.
+func (b *Bed) Before(action string, do func(awssim.Call)) {
+	b.Intercept(func(call awssim.Call) awssim.Fault {
+		if call.Action == action {
+			do(call)
+		}
+		return awssim.Fault{}
+	})
+}
+
+// FailOverOnce remakes the zone with accelerated recovery, and fails it over
+// when a pending change is first polled. It gives the count of lost changes.
+func (b *Bed) FailOverOnce() *atomic.Int32 {
+	b.DeleteZone(b.Zone)
+	b.Zone = b.CreateZone(awssim.ZoneSpec{Name: "example.com", AcceleratedRecovery: true})
+	var lost atomic.Int32
+	b.Before("route53:GetChange", func(awssim.Call) {
+		if lost.Load() == 0 {
+			lost.Add(int32(b.FailOver(b.Zone)))
+		}
+	})
+	return &lost
+}
 
 // Deny takes an action from a principal in some regions, or with none in all.
 func (b *Bed) Deny(principal, action string, regions ...string) {
