@@ -79,10 +79,10 @@ linters:
             - golang.org/x/term
         awssim:
           list-mode: strict
-          files: ["**/internal/awssim/**", "!$test"]
+          files: ["**/internal/test/awssim/**", "!$test"]
           allow:
             - $gostd
-            - terraform-provider-shared/internal/awssim
+            - terraform-provider-shared/internal/test/awssim
             - golang.org/x/time
         main:
           list-mode: strict

@@ -24,7 +24,7 @@ export TF_ACC_TERRAFORM_PATH = $(abspath $(TERRAFORM))
 # Only testacc may reach a real account.
 GO_TEST = SHARED_TEST_ZONE_ID= go test -timeout 40m -parallel 4
 UNIT_PACKAGES = $(shell go list ./... | grep -v /acceptance)
-ACCEPTANCE = $(GO_TEST) -count 1 ./internal/acceptance
+ACCEPTANCE = $(GO_TEST) -count 1 ./internal/test/acceptance
 WITH_AWS = AWS_PROVIDER_MIRROR='$(abspath $(AWS_PROVIDER))'
 TFPLUGINDOCS = PATH='$(abspath $(dir $(TERRAFORM)))':"$$PATH" go tool tfplugindocs
 
@@ -40,10 +40,10 @@ install: build
 	install bin/$(BINARY) '$(PLATFORM_DIR)/$(BINARY)_v$(VERSION)'
 
 demo: $(TERRAFORM)
-	@go run ./internal/demo
+	@go run ./internal/test/demo
 
 simulator:
-	@go run ./internal/awssim/serve
+	@go run ./internal/test/awssim/serve
 
 test: test-unit $(TERRAFORM)
 	$(ACCEPTANCE)
@@ -72,16 +72,16 @@ interop-tofu: $(TOFU) $(AWS_PROVIDER)
 
 testacc: $(TERRAFORM)
 	$(if $(SHARED_TEST_ZONE_ID),,$(error Set SHARED_TEST_ZONE_ID to a delegated public zone in the account of your AWS credentials))
-	go test -timeout 120m -parallel 4 -count 1 -v -run TestAcc ./internal/acceptance
+	go test -timeout 120m -parallel 4 -count 1 -v -run TestAcc ./internal/test/acceptance
 
 soak:
-	GOGC=1600 go test -timeout 0 -count 1 -v -run 'TestSchedules$$' ./internal/simulation -schedules 1000000
+	GOGC=1600 go test -timeout 0 -count 1 -v -run 'TestSchedules$$' ./internal/test/simulation -schedules 1000000
 
 fuzz:
 	go test -run NONE -fuzz FuzzSidecar -fuzztime 1m ./internal/ledger
 
 bench: $(TERRAFORM) $(AWS_PROVIDER)
-	@$(WITH_AWS) go run ./internal/bench $(BENCH_FLAGS)
+	@$(WITH_AWS) go run ./internal/test/bench $(BENCH_FLAGS)
 
 fmt: $(GOLANGCI_LINT) $(TERRAFORM)
 	$(GOLANGCI_LINT) fmt

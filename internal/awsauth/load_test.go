@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/awsauth"
-	"terraform-provider-shared/internal/awssim"
-	"terraform-provider-shared/internal/simtest"
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
 )
 
 // load sees only these of the AWS variables, and no profile.

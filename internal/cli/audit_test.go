@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"terraform-provider-shared/internal/awssim"
 	"terraform-provider-shared/internal/cli"
-	"terraform-provider-shared/internal/simtest"
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
 )
 
 func TestAuditFindsEachKindOfProblem(t *testing.T) {

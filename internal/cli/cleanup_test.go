@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"terraform-provider-shared/internal/awssim"
 	"terraform-provider-shared/internal/cli"
-	"terraform-provider-shared/internal/simtest"
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
 )
 
 func TestReleaseTakesOnlyClaimsThatMatchEveryFlag(t *testing.T) {

@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"terraform-provider-shared/internal/awssim"
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/cli"
 	"terraform-provider-shared/internal/ledger"
-	"terraform-provider-shared/internal/simtest"
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
 	"terraform-provider-shared/internal/zones"
 )
 

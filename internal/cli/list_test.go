@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"terraform-provider-shared/internal/awssim"
 	"terraform-provider-shared/internal/cli"
+	"terraform-provider-shared/internal/test/awssim"
 )
 
 func TestListShowsEveryClaim(t *testing.T) {

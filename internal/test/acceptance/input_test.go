@@ -1,0 +1,104 @@
+package acceptance
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"terraform-provider-shared/internal/test/awssim"
+)
+
+func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	const one, many, certificate = "shared_validation_record", "shared_validation_records", "shared_certificate_validation"
+	name, value, arn := `name = "_a.example.com"`, `value = "b.example.net"`, fmt.Sprintf("certificate_arn = %q", b.Request("example.com"))
+	var hcl, causes []string
+	for cause, arguments := range map[string][]string{
+		"In name, the name is empty":                   {one, `name = " "`, value},
+		"remove the extra dot":                         {one, `name = "_a..example.com"`, value},
+		"Punycode":                                     {one, `name = "_a.bücher.example"`, value},
+		"leaves no room for the sidecar":               {one, fmt.Sprintf(`name = "%scom"`, strings.Repeat("abcdefghijklmno.", 15)+"abcd"), value},
+		`In value, "https://example.net" is not a DNS`: {one, name, `value = "https://example.net"`},
+		`In type, "TXT" is not supported`:              {one, name, value, `type = "TXT"`},
+		`In zone_id, "example.com" is not a hosted`:    {one, name, value, `zone_id = "example.com"`},
+		"In owner, the owner has 129 characters":       {one, name, value, fmt.Sprintf("owner = %q", strings.Repeat("é", 129))},
+		"ttl value must be between":                    {one, name, value, "ttl = -1"},
+		"a CNAME has one value":                        {many, `records = [{ name = "a.example.com", value = "b.net" }, { name = "A.example.com.", value = "c.net" }]`},
+		"is not the ARN of an ACM certificate":         {certificate, `certificate_arn = "arn:aws:iam::111111111111:server-certificate/web"`},
+		"Remove wait_for_issuance = false":             {certificate, arn, untilIssued, "wait_for_issuance = false"},
+		"example.com is spelled in two ways":           {certificate, arn, `zone_ids = { "example.com" = "Z1", "Example.com." = "Z2" }`},
+		`"until_destroy" "until_issued"`:               {certificate, arn, `record_lifetime = "forever"`},
+	} {
+		hcl, causes = append(hcl, block(arguments[0], fmt.Sprint("r", len(hcl)), arguments[1:]...)), append(causes, cause)
+	}
+	w := b.workspace("web", hcl...)
+	w.fails("validate", causes...)
+
+	w.with(apexRecord(), providerBlock(`in_use_grace = "soon"`, `certificate_regions = ["us-east"]`, `allowed_account_ids = ["1"]`,
+		`assume_role { role_arn = "" }`, `endpoints { sts = "localhost" }`))
+	w.fails("apply", "not a length of time", "not an AWS region", "not an AWS account id", "not the ARN of a role", "not a URL")
+	assert.Empty(t, b.Calls("*"))
+}
+
+func TestInputThatAWSRefusesNamesTheAttributeAndWritesNothing(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	w := b.workspace("", apexRecord())
+	w.fails("plan", "Missing owner", "SHARED_OWNER")
+
+	w.Env["SHARED_OWNER"] = "web"
+	w.with(block("shared_validation_record", "a", "zone_id = var.zone_id", `name = "_3f2a.www"`, `value = "b.example.net"`))
+	w.fails("apply", "Name outside the zone", `name = "_3f2a.www"`, "did you mean _3f2a.www.example.com?")
+
+	w.with(apexRecord()).fails("apply -var=zone_id=ZNONE", "zone_id = var.zone_id", "no hosted zone ZNONE", "Check the id")
+
+	require.NoError(t, b.SetPolicy(accessKey, `{"Statement": [{"Effect": "Allow", "Action": "route53:*", "Resource": "*",
+		"Condition": {"ForAllValues:StringEquals": {"route53:ChangeResourceRecordSetsRecordTypes": "CNAME"}}}]}`))
+	w.fails("apply", "Access denied", "name = ", `a TXT record whose name starts with "_claims."`)
+	b.RequireEmpty()
+	assert.Empty(t, w.run("state", "list"), "a create that wrote nothing leaves nothing to destroy")
+}
+
+func TestWhatUsersTypeGivesTheCleanResult(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	arn := b.Request("example.com", "shop.example.net")
+	config := func(spell string) []string {
+		typed := func(text string) string { return strings.ReplaceAll(spell, "TEXT", fmt.Sprintf("%q", text)) }
+		zone := typed(string(b.Zone))
+		return []string{
+			providerBlock("region = "+typed("us-east-1"), "certificate_regions = ["+typed("eu-west-1")+"]", "in_use_grace = "+typed("1s")),
+			block("shared_validation_record", "a", "zone_id = "+zone, "name = "+typed(apex), "value = "+typed(apexValue), "certificate_arn = "+typed(arn), "type = "+typed("CNAME")),
+			block("shared_validation_records", "a", fmt.Sprintf("records = [{ name = %s, value = %s }]", typed(apex), typed(apexValue)), `owner = file("owner.txt")`),
+			block("shared_certificate_validation", "a", "certificate_arn = "+typed(arn), "wait_for_issuance = false", "record_lifetime = "+typed("until_destroy"),
+				fmt.Sprintf("zone_ids = { (%s) = %s }", typed("example.com"), zone), "exclude_domains = ["+typed("example.net")+"]"),
+		}
+	}
+	w := b.open(" Köln/prod\r\n").with(config(`" ${upper(TEXT)}\r\n"`)...)
+	w.write("owner.txt", "a=b \"c\"\r\n")
+	w.run("init")
+	w.apply()
+	b.RequireClaimed(apex, "K%C3%B6ln/prod", "K%C3%B6ln/prod", "a%3Db%20%22c%22")
+	assert.Equal(t, []string{apexValue + "."}, b.Set(apex, "CNAME").Values())
+	w.requireEmptyPlan()
+
+	w.Env["SHARED_OWNER"] = "Köln/prod"
+	w.write("owner.txt", `a=b "c"`)
+	w.with(config("TEXT")...).requireEmptyPlan()
+	w.with(config(`"${lower(TEXT)}\n"`)...).requireEmptyPlan()
+	w.destroy()
+	b.RequireEmpty()
+}
+
+func TestANewOwnerOnTheProviderRelabelsTheClaim(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	w := b.workspace("environment", apexRecord())
+	w.apply()
+	assert.Contains(t, w.with(providerBlock(`owner = "provider"`), apexRecord()).apply(), "owner_changed")
+	b.RequireClaimed(apex, "provider")
+
+	w.Env["SHARED_OWNER"] = ""
+	w.with(apexRecord()).destroy()
+	b.RequireEmpty()
+}

@@ -1,0 +1,138 @@
+//go:build unix
+
+package acceptance
+
+import (
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
+)
+
+// stopLimit is promised to users, so these tests hold the provider to it.
+const stopLimit = 3 * time.Second
+
+// stall is a wait that does not end by itself.
+type stall struct {
+	command string
+	// The signal comes at the second call of action, which gets failure if that is set.
+	action  string
+	failure *awssim.Error
+}
+
+// signalDuring signals Terraform and its plugin, as a terminal or a CI runner does.
+func (b bed) signalDuring(w workspace, s stall, signal syscall.Signal) {
+	b.T.Helper()
+	var calls atomic.Int32
+	stalled := make(chan struct{})
+	reached := sync.OnceFunc(func() { close(stalled) })
+	b.Intercept(func(call awssim.Call) awssim.Fault {
+		if call.Action != s.action {
+			return awssim.Fault{}
+		}
+		if calls.Add(1) > 1 {
+			reached()
+		}
+		return awssim.Fault{Error: s.failure}
+	})
+	defer b.Intercept(nil)
+
+	var output strings.Builder
+	cmd := w.Command(kit.Terraform, s.command, "-auto-approve", "-refresh=false")
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &output, &output, &syscall.SysProcAttr{Setpgid: true}
+	require.NoError(b.T, cmd.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- cmd.Wait() }()
+	select {
+	case <-stalled:
+	case err := <-ended:
+		require.FailNow(b.T, "it did not wait", "%v\n%s", err, &output)
+	}
+
+	require.NoError(b.T, syscall.Kill(-cmd.Process.Pid, signal))
+	select {
+	case err := <-ended:
+		require.Error(b.T, err)
+	case <-time.After(stopLimit):
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		require.FailNow(b.T, "it did not stop")
+	}
+}
+
+// These do not run in parallel with the rest, which would compete for the CPU.
+func TestASignalDuringAWaitLosesNothing(t *testing.T) {
+	const change = "route53:ChangeResourceRecordSets"
+	elsewhere, elsewhereValue := simtest.Proof("example.net")
+	for name, test := range map[string]struct {
+		stall
+		signal syscall.Signal
+	}{
+		"interrupt issuance":    {stall{"apply", "acm:DescribeCertificate", nil}, syscall.SIGINT},
+		"kill issuance":         {stall{"apply", "acm:DescribeCertificate", nil}, syscall.SIGKILL},
+		"interrupt throttling":  {stall{"apply", change, awssim.Throttled}, syscall.SIGINT},
+		"interrupt a slow read": {stall{"apply", "route53:ListHostedZonesByName", awssim.Unavailable}, syscall.SIGINT},
+		"interrupt the grace":   {stall{"destroy", "acm:DescribeCertificate", nil}, syscall.SIGINT},
+		"kill the grace":        {stall{"destroy", "acm:DescribeCertificate", nil}, syscall.SIGKILL},
+		"interrupt the scan":    {stall{"destroy", "acm:ListCertificates", awssim.Unavailable}, syscall.SIGINT},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := bed{simtest.New(t, awssim.Options{})}
+			arn := b.Request("example.com", "example.net")
+			w := b.workspace("web", validation(arn, `exclude_domains = ["example.net"]`))
+			if test.command == "destroy" {
+				b.PublishElsewhere(elsewhere, elsewhereValue)
+				w.apply()
+				b.SetInUse(arn, true)
+			}
+			b.signalDuring(w, test.stall, test.signal)
+			if test.failure == nil {
+				b.RequireClaimed(apex, "web")
+			}
+
+			b.PublishElsewhere(elsewhere, elsewhereValue)
+			b.SetInUse(arn, false)
+			w.apply()
+			b.RequireClaimed(apex, "web")
+			w.destroy()
+			b.RequireEmpty()
+		})
+	}
+}
+
+func TestASignalDuringPropagationLosesNothing(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
+		b := bed{simtest.New(t, awssim.Options{Propagation: 2 * time.Second})}
+		w := b.workspace("web", apexRecord("wait_for_propagation = true"))
+		b.signalDuring(w, stall{"apply", "route53:GetChange", awssim.Throttled}, signal)
+		assert.Contains(t, b.Text(), "pending=1")
+		if signal == syscall.SIGKILL {
+			w.apply()
+			b.RequireClaimed(apex, "web")
+		}
+		w.destroy()
+		b.RequireEmpty()
+	}
+}
+
+func TestAKilledUpdateIsFinishedByTheNextApply(t *testing.T) {
+	b := bed{simtest.New(t, awssim.Options{})}
+	w := b.workspace("web", validation(b.Request("example.com")))
+	w.apply()
+	w.with(validation(b.Request("www.example.com", "example.net"), `exclude_domains = ["example.net"]`))
+	b.signalDuring(w, stall{"apply", "acm:DescribeCertificate", nil}, syscall.SIGKILL)
+	b.RequireClaimed(apex, "web")
+
+	b.PublishElsewhere(simtest.Proof("example.net"))
+	w.apply()
+	b.RequireClaimed(www, "web")
+	w.destroy()
+	b.RequireEmpty()
+}

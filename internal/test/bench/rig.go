@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/tfrun"
+)
+
+// refill lets Route 53's burst allowance recover, so that no step pays for the last.
+const refill = 5 * time.Second
+
+// rig is one contender's own simulator.
+type rig struct {
+	*awssim.Server
+	bench *bench
+	zone  awssim.ZoneID
+}
+
+// cost is what one step took. The zero cost was not measured.
+type cost struct {
+	time     time.Duration
+	requests int
+}
+
+// lifecycle is the cost of apply, plan and destroy.
+type lifecycle [3]cost
+
+var steps = [...][]string{{"apply", "-auto-approve"}, {"plan", "-detailed-exitcode"}, {"destroy", "-auto-approve"}}
+
+func (b *bench) newRig() (*rig, error) {
+	sim, err := awssim.Start(awssim.Options{Latency: 100 * time.Millisecond, RateLimits: true, Propagation: 20 * time.Second})
+	if err != nil {
+		return nil, err
+	}
+	// Unrelated certificates give the check before a delete something to read.
+	for i := range 60 {
+		spec := awssim.CertificateSpec{Names: []string{fmt.Sprintf("app%d.example.org", i)}, Region: []string{"us-east-1", "us-west-2", "eu-west-1"}[i%3]}
+		arn := sim.RequestCertificate(spec)
+		sim.SetStatus(arn, awssim.Issued, "")
+		sim.SetInUse(arn, true)
+	}
+	return &rig{Server: sim, bench: b, zone: sim.CreateZone(awssim.ZoneSpec{Name: "example.com"})}, nil
+}
+
+func (r *rig) workspace(hcl string) (*tfrun.Workspace, error) {
+	dir, err := os.MkdirTemp(r.bench.dir, "workspace")
+	if err != nil {
+		return nil, err
+	}
+	w := r.bench.kit.Open(dir, r.Environment())
+	w.Env["SHARED_OWNER"], w.Env["TF_VAR_zone_id"] = "bench", string(r.zone)
+	if err := w.Write("variable \"zone_id\" {}\n" + hcl); err != nil {
+		return nil, err
+	}
+	_, err = w.Run("init")
+	return w, err
+}
+
+func (r *rig) measure(step func() error) (cost, error) {
+	time.Sleep(refill)
+	before, start := len(r.Calls("route53:*")), time.Now()
+	err := step()
+	return cost{time.Since(start), len(r.Calls("route53:*")) - before}, err
+}
+
+// apply measures the first apply of a new configuration.
+func (r *rig) apply(hcl string) (cost, error) {
+	w, err := r.workspace(hcl)
+	if err != nil {
+		return cost{}, err
+	}
+	return r.measure(func() error { _, err := w.Run(steps[0]...); return err })
+}
+
+func (r *rig) checkClaims(want int) error {
+	if got := strings.Count(fmt.Sprint(r.Records(r.zone)), "claim="); got != want {
+		return fmt.Errorf("the zone holds %d claims, not %d", got, want)
+	}
+	return nil
+}
+
+// lifecycle measures the three steps, and checks that the zone gains this many
+// record sets and then loses them.
+func (r *rig) lifecycle(hcl string, sets int) (costs lifecycle, err error) {
+	w, err := r.workspace(hcl)
+	if err != nil {
+		return costs, err
+	}
+	before := len(r.Records(r.zone))
+	for i, added := range []int{sets, sets, 0} {
+		if costs[i], err = r.measure(func() error { _, err := w.Run(steps[i]...); return err }); err != nil {
+			return costs, err
+		}
+		if got := len(r.Records(r.zone)) - before; got != added {
+			return costs, fmt.Errorf("after %s the zone has %d more record sets, not %d", steps[i][0], got, added)
+		}
+	}
+	return costs, nil
+}
+
+// lifecycle runs on a rig of its own.
+func (b *bench) lifecycle(hcl string, sets int) (lifecycle, error) {
+	r, err := b.newRig()
+	if err != nil {
+		return lifecycle{}, err
+	}
+	defer r.Close()
+	return r.lifecycle(hcl, sets)
+}

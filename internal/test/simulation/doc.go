@@ -1,0 +1,11 @@
+// Package simulation holds only tests. They run the real claims engine from
+// several clients on virtual time, against an in-memory Route 53 and ACM that
+// fail in every way we know of, and check the promises after each commit.
+//
+// One seed fixes one schedule. To replay it with a trace:
+//
+//	go test ./internal/test/simulation -run Schedules -first SEED -schedules 1 -v
+//
+// The checks read sidecars with their own code, so that they cannot share a
+// bug with the ledger.
+package simulation

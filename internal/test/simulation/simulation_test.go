@@ -1,0 +1,69 @@
+package simulation
+
+import (
+	"flag"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	first     = flag.Uint64("first", 1, "the first seed")
+	schedules = flag.Uint64("schedules", 3000, "how many seeds to run")
+)
+
+func play(t *testing.T, seed uint64, traced bool) (w *world) {
+	synctest.Test(t, func(*testing.T) {
+		w = newWorld(seed, traced)
+		w.play()
+	})
+	return w
+}
+
+func TestSchedules(t *testing.T) {
+	var mu sync.Mutex
+	seen := map[event]int{}
+	t.Cleanup(func() {
+		t.Logf("%d schedules: %v", *schedules, seen)
+		if *schedules >= 1000 && !t.Failed() {
+			for _, e := range append(notableEvents, faults...) {
+				assert.Positive(t, seen[e], "no schedule had the event %q", e)
+			}
+		}
+	})
+	shards := uint64(runtime.GOMAXPROCS(0))
+	for shard := range shards {
+		t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
+			t.Parallel()
+			for seed, failures := *first+shard, 0; seed < *first+*schedules && failures < 5; seed += shards {
+				w := play(t, seed, *schedules == 1)
+				if *schedules == 1 {
+					t.Log("\n" + strings.Join(w.trace, "\n"))
+				}
+				if !assert.Empty(t, w.breaches, "replay with: go test ./internal/test/simulation -run Schedules -first %d -schedules 1 -v", seed) {
+					failures++
+				}
+				mu.Lock()
+				for e, count := range w.seen {
+					seen[e] += count
+				}
+				mu.Unlock()
+			}
+		})
+	}
+}
+
+func TestASeedReplays(t *testing.T) {
+	for seed := range uint64(100) {
+		once, again := play(t, seed, true), play(t, seed, true)
+		require.NotEmpty(t, once.trace)
+		require.Equal(t, slices.Sorted(slices.Values(once.trace)), slices.Sorted(slices.Values(again.trace)), "seed %d", seed)
+	}
+}
