@@ -11,79 +11,229 @@ formatters:
 
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, gocritic, misspell, nilerr, revive, testifylint, unconvert, unparam, usetesting]
+  enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, gocritic, lll, misspell, nilerr, revive, testifylint, unconvert, unparam, usetesting]
   settings:
-    # What each shipped package, and the simulator, may import.
+    lll:
+      line-length: 140
+    # What each shipped package, and each simulator, may import.
     depguard:
       rules:
+        dns:
+          list-mode: strict
+          files: ["**/internal/dns/**", "!$test"]
+          allow:
+            - $gostd
+        memo:
+          list-mode: strict
+          files: ["**/internal/memo/**", "!$test"]
+          allow:
+            - $gostd
+        wait:
+          list-mode: strict
+          files: ["**/internal/wait/**", "!$test"]
+          allow:
+            - $gostd
         ledger:
           list-mode: strict
           files: ["**/internal/ledger/**", "!$test"]
           allow:
             - $gostd
-        claims:
+            - terraform-provider-shared/internal/dns
+        writer:
           list-mode: strict
-          files: ["**/internal/claims/**", "!$test"]
+          files: ["**/internal/writer/**", "!$test"]
           allow:
             - $gostd
+            - terraform-provider-shared/internal/dns
             - terraform-provider-shared/internal/ledger
-            - golang.org/x/sync
+            - terraform-provider-shared/internal/wait
+            - github.com/samber/lo
         zones:
           list-mode: strict
           files: ["**/internal/zones/**", "!$test"]
           allow:
             - $gostd
-            - terraform-provider-shared/internal/claims
-            - terraform-provider-shared/internal/ledger
-            - github.com/aws
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/memo
+            - github.com/samber/lo
+            - golang.org/x/net/publicsuffix
         certs:
           list-mode: strict
           files: ["**/internal/certs/**", "!$test"]
           allow:
             - $gostd
-            - terraform-provider-shared/internal/claims
+            - terraform-provider-shared/internal/dns
             - terraform-provider-shared/internal/ledger
-            - github.com/aws
+            - terraform-provider-shared/internal/memo
+            - terraform-provider-shared/internal/wait
+            - github.com/samber/lo
             - golang.org/x/sync
-        awsauth:
+        publicdns:
           list-mode: strict
-          files: ["**/internal/awsauth/**", "!$test"]
+          files: ["**/internal/publicdns/**", "!$test"]
           allow:
             - $gostd
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/memo
+            - github.com/miekg/dns
+        claims:
+          list-mode: strict
+          files: ["**/internal/claims/**", "!$test"]
+          allow:
+            - $gostd
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/ledger
+            - terraform-provider-shared/internal/memo
+            - terraform-provider-shared/internal/wait
+            - terraform-provider-shared/internal/writer
+            - terraform-provider-shared/internal/zones
+            - terraform-provider-shared/internal/certs
+            - terraform-provider-shared/internal/publicdns
+            - github.com/samber/lo
+        fleet:
+          list-mode: strict
+          files: ["**/internal/fleet/**", "!$test"]
+          allow:
+            - $gostd
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/ledger
+            - terraform-provider-shared/internal/memo
+            - terraform-provider-shared/internal/wait
+            - terraform-provider-shared/internal/writer
+            - terraform-provider-shared/internal/zones
+            - terraform-provider-shared/internal/certs
+            - terraform-provider-shared/internal/publicdns
+            - terraform-provider-shared/internal/claims
+            - github.com/samber/lo
+            - golang.org/x/sync
+        migrate:
+          list-mode: strict
+          files: ["**/internal/migrate/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/samber/lo
+            - github.com/hashicorp/hcl
+            - github.com/zclconf/go-cty
+        aws:
+          list-mode: strict
+          files: ["**/internal/aws/**", "!$test"]
+          allow:
+            - $gostd
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/wait
+            - terraform-provider-shared/internal/certs
+            - terraform-provider-shared/internal/aws/calls
+            - github.com/samber/lo
             - github.com/aws
             - github.com/mitchellh/go-homedir
+            - golang.org/x/sync
+            - golang.org/x/time
+        hosts-route53:
+          list-mode: strict
+          files: ["**/internal/hosts/route53/**", "!$test"]
+          allow:
+            - $gostd
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/memo
+            - terraform-provider-shared/internal/wait
+            - terraform-provider-shared/internal/aws/calls
+            - github.com/samber/lo
+            - github.com/aws
+            - golang.org/x/sync
+        hosts-rfc2136:
+          list-mode: strict
+          files: ["**/internal/hosts/rfc2136/**", "!$test"]
+          allow:
+            - $gostd
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/memo
+            - terraform-provider-shared/internal/wait
+            - github.com/samber/lo
+            - github.com/miekg/dns
+            - golang.org/x/sync
+        hosts-cloudflare:
+          list-mode: strict
+          files: ["**/internal/hosts/cloudflare/**", "!$test"]
+          allow:
+            - $gostd
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/memo
+            - terraform-provider-shared/internal/wait
+            - github.com/samber/lo
+            - golang.org/x/sync
+            - github.com/cloudflare/cloudflare-go/v7/dns
+            - github.com/cloudflare/cloudflare-go/v7/option
+            - github.com/cloudflare/cloudflare-go/v7/zones
+        setup:
+          list-mode: strict
+          files: ["**/internal/setup/**", "!$test"]
+          allow:
+            - $gostd
+            - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/wait
+            - terraform-provider-shared/internal/writer
+            - terraform-provider-shared/internal/zones
+            - terraform-provider-shared/internal/certs
+            - terraform-provider-shared/internal/publicdns
+            - terraform-provider-shared/internal/claims
+            - terraform-provider-shared/internal/aws
+            - terraform-provider-shared/internal/hosts
         provider:
           list-mode: strict
           files: ["**/internal/provider/**", "!$test"]
           allow:
             - $gostd
-            - terraform-provider-shared/internal/awsauth
-            - terraform-provider-shared/internal/certs
-            - terraform-provider-shared/internal/claims
+            - terraform-provider-shared/internal/dns
             - terraform-provider-shared/internal/ledger
+            - terraform-provider-shared/internal/wait
             - terraform-provider-shared/internal/zones
-            - github.com/aws
+            - terraform-provider-shared/internal/certs
+            - terraform-provider-shared/internal/publicdns
+            - terraform-provider-shared/internal/claims
+            - terraform-provider-shared/internal/aws/auth
+            - terraform-provider-shared/internal/aws/calls
+            - terraform-provider-shared/internal/setup
+            - github.com/samber/lo
+            - github.com/aws/aws-sdk-go-v2/aws$
             - github.com/hashicorp
         cli:
           list-mode: strict
           files: ["**/internal/cli/**", "!$test"]
           allow:
             - $gostd
-            - terraform-provider-shared/internal/awsauth
-            - terraform-provider-shared/internal/certs
-            - terraform-provider-shared/internal/claims
+            - terraform-provider-shared/internal/dns
             - terraform-provider-shared/internal/ledger
+            - terraform-provider-shared/internal/wait
             - terraform-provider-shared/internal/zones
+            - terraform-provider-shared/internal/certs
+            - terraform-provider-shared/internal/publicdns
+            - terraform-provider-shared/internal/fleet
+            - terraform-provider-shared/internal/migrate
+            - terraform-provider-shared/internal/aws/auth
+            - terraform-provider-shared/internal/aws/calls
+            - terraform-provider-shared/internal/setup
+            - github.com/samber/lo
+            - github.com/aws/aws-sdk-go-v2/aws$
             - github.com/alecthomas/kong
+            - github.com/aymanbagabas/go-udiff
+            - github.com/natefinch/atomic
             - github.com/schollz/progressbar
             - golang.org/x/term
-        awssim:
+        test-awssim:
           list-mode: strict
           files: ["**/internal/test/awssim/**", "!$test"]
           allow:
             - $gostd
             - terraform-provider-shared/internal/test/awssim
+            - terraform-provider-shared/internal/test/inprocess
+            - github.com/miekg/dns
             - golang.org/x/time
+        test-cloudflaresim:
+          list-mode: strict
+          files: ["**/internal/test/cloudflaresim/**", "!$test"]
+          allow:
+            - $gostd
+            - terraform-provider-shared/internal/test/inprocess
         main:
           list-mode: strict
           files: ["**/main.go", "!**/internal/**"]

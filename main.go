@@ -6,6 +6,8 @@ import (
 	"context"
 	"log"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"terraform-provider-shared/internal/cli"
 	"terraform-provider-shared/internal/provider"
@@ -17,7 +19,10 @@ var version = "dev"
 func main() {
 	// Terraform and OpenTofu set this variable for every plugin that they start.
 	if len(os.Args) > 1 || os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "" {
-		os.Exit(int(cli.Run(context.Background(), version, os.Args[1:], os.Stdout, os.Stderr)))
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+		code := cli.Program{Version: version, Stdout: os.Stdout, Stderr: os.Stderr}.Run(ctx, os.Args[1:])
+		stop()
+		os.Exit(int(code))
 	}
 	if err := provider.Serve(version); err != nil {
 		log.Fatal(err)

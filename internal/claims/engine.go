@@ -1,128 +1,67 @@
+// Package claims carries out what a resource does: it reconciles its claims,
+// refreshes them, previews a change, and validates a certificate. The ledger
+// decides, the writer writes, and zones and certs say where and whether.
+//
+// It reports in typed notices and errors, which the provider puts into words.
 package claims
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"sync"
-	"sync/atomic"
-	"time"
 
+	"github.com/samber/lo"
+	"github.com/samber/lo/parallel"
+
+	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/writer"
+	"terraform-provider-shared/internal/zones"
 )
-
-const (
-	// recent is how long an answer that others can change is shared between callers.
-	recent = 3 * time.Second
-	// forever is for answers that cannot change during a run.
-	forever = time.Duration(math.MaxInt64)
-)
-
-// Route sends the names under some domains to one set of credentials.
-type Route struct {
-	// Domains is empty for every name.
-	Domains []ledger.Name
-	DNS     DNS
-}
-
-// Options configure an Engine.
-type Options struct {
-	// Routes are tried by longest matching domain, then in order. The last must
-	// take every name.
-	Routes       []Route
-	Certificates Certificates
-	Guard        Guard
-	// Log, if set, receives progress.
-	Log func(ctx context.Context, message string)
-	// Random, if set, replaces the source of ids and jitter. It is called concurrently.
-	Random func() uint64
-}
 
 // Engine serves one process. It is safe for concurrent use, and gains from it:
 // concurrent calls share their requests.
 type Engine struct {
-	accounts []*dnsAccount
-	certs    *catalog
-	guard    Guard
-	log      func(ctx context.Context, message string)
-	random   func() uint64
+	Zones    *zones.Directory
+	Certs    *certs.Catalog
+	Resolver *publicdns.Resolver
+	writer.Options
 
-	warnedOfSkips atomic.Bool
+	writers sync.Map
 }
 
-// New makes an engine. It makes no request.
-func New(options Options) *Engine {
-	e := &Engine{certs: &catalog{acm: options.Certificates}, guard: options.Guard, log: options.Log, random: options.Random}
-	if e.log == nil {
-		e.log = func(context.Context, string) {}
+// New makes no request. The resolver and every option may be nil.
+func New(directory *zones.Directory, catalog *certs.Catalog, resolver *publicdns.Resolver, options writer.Options) *Engine {
+	if options.Log == nil {
+		options.Log = func(context.Context, string) {}
 	}
-	if e.random == nil {
-		e.random = rand.Uint64
+	if options.Random == nil {
+		options.Random = rand.Uint64
 	}
-	for _, route := range options.Routes {
-		e.accounts = append(e.accounts, &dnsAccount{Route: route, engine: e, zones: map[ZoneID]*hostedZone{}})
-	}
-	return e
+	return &Engine{Zones: directory, Certs: catalog, Resolver: resolver, Options: options}
 }
 
 // NewClaimID draws the id for a resource instance's claims.
-func (e *Engine) NewClaimID() ledger.ClaimID { return ledger.NewClaimID(e.random()) }
+func (e *Engine) NewClaimID() ledger.ClaimID { return ledger.NewClaimID(e.Random()) }
 
-func (e *Engine) accountFor(name ledger.Name) *dnsAccount {
-	var best *dnsAccount
-	longest := -1
-	for _, account := range e.accounts {
-		if len(account.Domains) == 0 && best == nil {
-			best, longest = account, 0
+// Task is a writer's task, with its zone.
+type Task struct {
+	writer.Task
+	Zone *zones.Zone
+}
+
+// Write carries out tasks in all their zones at once.
+func (e *Engine) Write(ctx context.Context, tasks []Task) []writer.Result {
+	results := make([]writer.Result, len(tasks))
+	byZone := lo.PartitionBy(lo.Range(len(tasks)), func(i int) *zones.Zone { return tasks[i].Zone })
+	parallel.ForEach(byZone, func(indexes []int, _ int) {
+		zone := tasks[indexes[0]].Zone
+		shared, _ := e.writers.LoadOrStore(zone, writer.New(zone.ID, zone, e.Options))
+		for n, result := range shared.(*writer.Writer).Run(ctx, lo.Map(indexes, func(i, _ int) writer.Task { return tasks[i].Task })) {
+			result.Err = e.Trouble.Explain(result.Err)
+			results[indexes[n]] = result
 		}
-		for _, domain := range account.Domains {
-			if name.Within(domain) && len(domain) > longest {
-				best, longest = account, len(domain)
-			}
-		}
-	}
-	return best
-}
-
-func (e *Engine) zoneOf(place Place) *hostedZone { return e.accountFor(place.Name).zone(place.Zone) }
-
-// dnsAccount is what this process knows of Route 53 through one route.
-type dnsAccount struct {
-	Route
-	engine  *Engine
-	listing memo[struct{}, []Zone]
-	details memo[ZoneID, Zone]
-
-	mu    sync.Mutex
-	zones map[ZoneID]*hostedZone
-}
-
-func (a *dnsAccount) publicZones(ctx context.Context, maxAge time.Duration) ([]Zone, error) {
-	return a.listing.get(ctx, struct{}{}, maxAge, a.DNS.PublicZones)
-}
-
-func (a *dnsAccount) zone(id ZoneID) *hostedZone {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.zones[id] == nil {
-		z := &hostedZone{id: id, account: a, view: newView(a.DNS, id), changes: newChangeWatch(a.DNS)}
-		z.queue = newQueue(z)
-		a.zones[id] = z
-	}
-	return a.zones[id]
-}
-
-// hostedZone holds what the callers of one zone share.
-type hostedZone struct {
-	id      ZoneID
-	account *dnsAccount
-	view    *view
-	queue   *queue
-	changes *changeWatch
-}
-
-func (z *hostedZone) describe(ctx context.Context, maxAge time.Duration) (Zone, error) {
-	return z.account.details.get(ctx, z.id, maxAge, func(ctx context.Context) (Zone, error) {
-		return z.account.DNS.Zone(ctx, z.id)
 	})
+	return results
 }

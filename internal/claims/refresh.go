@@ -1,159 +1,105 @@
 package claims
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 
+	"github.com/samber/lo"
+	"github.com/samber/lo/parallel"
+
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/memo"
+	"terraform-provider-shared/internal/writer"
+	"terraform-provider-shared/internal/zones"
 )
 
-// The statuses that concern a holder as a whole. Every one but Released needs an apply.
-const (
-	// Released is the resting state of a transient holder.
-	Released    ledger.Status = "released"
-	Unclaimed   ledger.Status = "unclaimed"
-	Incomplete  ledger.Status = "incomplete"
-	ZoneMissing ledger.Status = "zone_missing"
-	ReleaseDue  ledger.Status = "release_due"
-	RenewalDue  ledger.Status = "renewal_due"
-)
-
-// Standing is what a refresh found.
-type Standing struct {
-	// Status is the first thing that needs an apply, else ledger.Claimed or Released.
+// RefreshResult is what a refresh found.
+type RefreshResult struct {
+	// Status is the first thing that needs an apply, else what [AtRest] gives.
 	Status ledger.Status
 	Result
 }
 
-// Refresh compares a holder's claims with DNS, and writes nothing. A wanted
-// record with no zone is looked for where the holder's claim on that name is.
-func (e *Engine) Refresh(ctx context.Context, holder Holder, wanted []Record) (Standing, error) {
-	var standing Standing
-	var drift ledger.Status
-	targets := map[Place]ledger.Name{}
-	places := slices.Clone(holder.Held)
-	for _, record := range wanted {
-		if record.Zone = cmp.Or(record.Zone, ZoneChoice{Settled: holder.Held}.zoneFor(record.Name)); record.Zone == "" {
-			drift = ledger.ClaimMissing
-			continue
-		}
-		// A transient holder wants none of them, but a killed run may have left claims there.
-		if !holder.Transient {
-			targets[record.Place] = record.Target
-		}
-		if !slices.Contains(places, record.Place) {
-			places = append(places, record.Place)
-		}
-	}
-
-	pairs, err := e.readPairs(ctx, places)
+// Refresh compares a holder's claims with DNS, and writes nothing. The wanted
+// records are in the zones of the last apply.
+func (e *Engine) Refresh(ctx context.Context, holder Holder, wanted []Record, choice zones.Choice) (RefreshResult, error) {
+	known, unplaced := lo.FilterReject(wanted, func(r Record, _ int) bool { return r.Zone != "" })
+	// A transient holder lists none of its places, but a killed run may have left claims there.
+	sightings, err := e.read(ctx, lo.Uniq(slices.Concat(holder.Held, PlacesOf(known))), false)
 	if err != nil {
-		return Standing{}, err
+		return RefreshResult{}, err
 	}
-	for _, place := range places {
-		pair, zoneExists := pairs[place]
-		sidecar, unreadable := pair.Sidecar()
-		_, claimed := sidecar.Claim(holder.ID)
-		target, isWanted := targets[place]
-		listed := slices.Contains(holder.Held, place)
-		// Not seeing the claim proves it gone only where we can see.
-		if claimed || listed && (isWanted || !zoneExists || unreadable != nil) {
-			standing.Held = append(standing.Held, place)
+	wantedAt, listed, moved := lo.KeyBy(known, Record.Place), lo.Keyify(holder.Held), movedAmong(holder.Held)
+	notices := make([][]Notice, len(sightings))
+	standings := parallel.Map(sightings, func(seen sighting, i int) standing {
+		record, isWanted := wantedAt[seen.place]
+		s := standing{wanted: isWanted, listed: lo.HasKey(listed, seen.place)}
+		s.zone, notices[i] = e.judgeZone(ctx, seen, isWanted, choice)
+		if seen.unreachable != nil {
+			return s
 		}
-		if unreadable != nil && listed {
-			standing.Notices = append(standing.Notices, Notice{"Sidecar unreadable", unreadable.Error() + "."})
+		_, unreadable := seen.pair.Sidecar()
+		if unreadable != nil && s.listed {
+			notices[i] = append(notices[i], Unreadable{unreadable})
 		}
-		switch {
-		case isWanted && !zoneExists:
-			drift = ZoneMissing
-		case isWanted:
-			if status := pair.Status(holder.ID, holder.Owner, target); status != ledger.Claimed {
-				drift = cmp.Or(drift, status)
-			}
-		case drift == "" && (listed && !zoneExists || claimed && e.canRelease(ctx, holder, pair)):
-			drift = ReleaseDue
+		_, s.claimed = seen.claim(holder.ID)
+		s.unreadable, s.pair = unreadable != nil, seen.pair.Status(holder.want(record.Record))
+		s.releasable = s.claimed && (holder.Transient || !isWanted && e.canRelease(ctx, holder, seen, moved[seen.place]))
+		return s
+	})
+
+	result := RefreshResult{Result: Result{ID: holder.ID, Notices: slices.Concat(notices...)}}
+	for i, s := range standings {
+		if s.mayHold(holder.Transient) {
+			result.Held = append(result.Held, sightings[i].place)
 		}
 	}
-	if holder.Transient {
-		drift = cmp.Or(drift, Released)
+	for range unplaced {
+		standings = append(standings, standing{wanted: true, pair: ledger.ClaimMissing})
 	}
-	standing.Status = cmp.Or(drift, ledger.Claimed)
-	return standing, ctx.Err()
+	result.Status = statusOf(standings, holder.Transient)
+	return result, ctx.Err()
 }
 
-// RefreshValidation is Refresh for the records of the holder's certificate.
-func (e *Engine) RefreshValidation(ctx context.Context, holder Holder, records []Record) (Standing, Certificate, error) {
-	certificate, err := e.Certificate(ctx, holder.Certificate)
-	if err != nil {
-		return Standing{}, Certificate{}, err
-	}
-	standing, err := e.Refresh(ctx, holder, records)
+// judgeZone says whether DNS still looks for a record where it is, and whether an apply can move it.
+func (e *Engine) judgeZone(ctx context.Context, seen sighting, wanted bool, choice zones.Choice) (zoneState, []Notice) {
+	name := seen.place.Name
+	searched := wanted && choice.For(name) == ""
+	_, otherHost := e.Zones.Routed(seen.place.Zone, name)
 	switch {
-	case certificate.Status.dead():
-		standing.Notices = append(standing.Notices, Notice{"Certificate cannot be used", certificateDead(certificate).Error()})
-	case certificate.Renewal == Failed:
-		standing.Notices = append(standing.Notices, Notice{"Certificate was not renewed", renewalFailed(certificate).Error()})
-	case certificate.Renewal == PendingValidation && holder.Transient && standing.Status != ZoneMissing:
-		standing.Status = RenewalDue
+	case wanted && otherHost != nil:
+		return zoneMoved, nil
+	case errors.Is(seen.unreachable, dns.ErrNoZone):
+		return zoneGone, nil
+	case seen.unreachable != nil:
+		return zoneDenied, []Notice{OutOfReach{seen.unreachable}}
+	case !wanted:
+		return zoneInPlace, nil
 	}
-	return standing, certificate, err
-}
 
-// canRelease reports whether a claim that is no longer wanted can go now. A
-// check that fails plans nothing.
-func (e *Engine) canRelease(ctx context.Context, holder Holder, pair ledger.Pair) bool {
-	if holder.Transient {
-		return true
+	var notices []Notice
+	unseen := e.Zones.Check(ctx, seen.zone, seen.apex, name, memo.Lately)
+	if errors.Is(unseen, zones.ErrUnusable) {
+		notices = append(notices, Unseen{unseen})
 	}
-	outcome := e.rehearse(ctx, pair, ledger.Release{IDs: []ledger.ClaimID{holder.ID}, Hold: true}, holder.scope())
-	return outcome.Changed && outcome.Kept != ledger.KeptLookFailed && outcome.Kept != ledger.KeptOtherAccount
-}
-
-// rehearse says what a release would come to.
-func (e *Engine) rehearse(ctx context.Context, pair ledger.Pair, release ledger.Release, scope searchScope) verdict {
-	var v verdict
-	for {
-		_, outcomes := ledger.Decide(pair, []ledger.Step{{Release: &release, Evidence: v.search.found}}, "")
-		if v.Outcome = outcomes[0]; !v.NeedsEvidence {
-			return v
-		}
-		v.search = e.searchFor(ctx, pair.Name, scope)
-	}
-}
-
-// readPairs leaves out the places whose zone is gone.
-func (e *Engine) readPairs(ctx context.Context, places []Place) (map[Place]ledger.Pair, error) {
-	pairs := map[Place]ledger.Pair{}
-	for _, sameZone := range groupBy(places, e.zoneOf) {
-		var names []ledger.Name
-		for _, place := range sameZone {
-			names = append(names, place.Name)
-		}
-		zone := e.zoneOf(sameZone[0])
-		readings, err := zone.view.pairs(ctx, names, anyTime)
-		if err != nil && !errors.Is(err, ErrNoZone) {
-			return nil, err
-		}
-		for name, read := range readings {
-			pairs[Place{zone.id, name}] = read.Pair
+	if searched && (len(notices) > 0 || !e.Zones.Serves(seen.zone, name)) {
+		if right, err := e.Zones.Find(ctx, seen.place.Record(), memo.Lately); err == nil && right.ID != seen.place.Zone {
+			return zoneMoved, nil
 		}
 	}
-	return pairs, nil
+	if seen.apex.Flattens && seen.place.Type == dns.CNAME {
+		notices = append(notices, Flattened{seen.apex})
+	}
+	return zoneInPlace, notices
 }
 
-// Lookup reads one pair afresh. If zone is empty, it is discovered.
-func (e *Engine) Lookup(ctx context.Context, name ledger.Name, zone ZoneID) (Place, ledger.Pair, error) {
-	located, err := e.Locate(ctx, []Record{{Place: Place{Name: name}}}, ZoneChoice{Default: zone})
-	if err != nil {
-		return Place{}, ledger.Pair{}, err
-	}
-	place := located[0].Place
-	if _, err := e.zoneHolding(ctx, place); err != nil {
-		return Place{}, ledger.Pair{}, err
-	}
-	view := e.zoneOf(place).view
-	readings, err := view.pairs(ctx, []ledger.Name{name}, view.now())
-	return place, readings[name].Pair, err
+// canRelease reports whether a claim that is no longer wanted can go now. A look that fails plans nothing.
+func (e *Engine) canRelease(ctx context.Context, holder Holder, seen sighting, moved bool) bool {
+	scope := holder.scope()
+	scope.PreviewAge = memo.Lately
+	task := writer.Task{Step: ledger.Step{Key: seen.place.Key, Action: holder.release(true)}, Ask: e.Asker(seen.zone, scope, moved)}
+	outcome := Rehearse(ctx, Task{task, seen.zone}, seen.pair.Sets)
+	return outcome.Changed && outcome.Kept.Reason != ledger.KeptLookFailed && outcome.Kept.Reason != ledger.KeptOtherAccount
 }

@@ -7,23 +7,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
+	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/zones"
 )
 
-const (
-	// newCertificateLag is how long a new certificate may be missing from ACM.
-	newCertificateLag = 20 * time.Second
-
-	quickPoll    = 1500 * time.Millisecond
-	quickPollFor = 2 * time.Minute
-	slowPoll     = 5 * time.Second
-)
-
-// Validation asks for the records of a certificate. Request.Wanted is ignored.
+// Validation asks for the records of the holder's certificate. Request.Wanted only lends its zones to them.
 type Validation struct {
 	Request
-	Zones   ZoneChoice
-	Exclude []ledger.Name
+	Exclude []dns.Name
 	// Wait is for issuance, and for a transient holder also for a pending renewal.
 	Wait bool
 	// Known means that the holder has validated this same certificate before.
@@ -33,144 +28,157 @@ type Validation struct {
 // Validated is valid even beside an error, as far as it is filled in.
 type Validated struct {
 	Result
-	Certificate Certificate
+	Certificate certs.Certificate
 	// Records has one entry for each name that is not excluded.
-	Records map[ledger.Name]Record
+	Records map[dns.Name]Record
 }
 
 // Validate claims the records of a certificate and waits for it.
 func (e *Engine) Validate(ctx context.Context, v Validation) (Validated, error) {
-	out := Validated{Result: Result{Held: v.Held}}
-	watch := &certificateWatch{engine: e, arn: v.Certificate, seen: v.Known}
-	err := watch.until(ctx, "its validation records", func(c Certificate) (bool, error) {
-		if c.Method != "" && c.Method != ByDNS {
-			return false, notByDNS(c)
-		}
-		return len(c.Proofs) > 0 && !slices.ContainsFunc(c.Proofs, func(p Proof) bool { return p.Name == "" }), nil
-	})
-	if out.Certificate = watch.last; err != nil {
-		return out, err
-	}
-	if out.Records, v.Wanted, err = e.placeProofs(ctx, watch.last.Proofs, v); err != nil {
-		return out, err
-	}
-
-	renewing := v.Transient && watch.last.Renewal == PendingValidation
-	if v.Transient && v.Known && !renewing && watch.last.Status != PendingValidation {
-		v.Wanted = nil
-	}
-	if v.Wait {
-		v.await = func(ctx context.Context) error {
-			err := watch.until(ctx, "validation", func(c Certificate) (bool, error) {
-				if renewing && c.Renewal == Failed {
-					return false, renewalFailed(c)
-				}
-				return c.Status != PendingValidation && (!renewing || c.Renewal == Succeeded), nil
-			})
-			if err != nil && ctx.Err() != nil {
-				return e.stillPending(ctx, watch.last, out.Records)
-			}
-			return err
-		}
-	}
-	out.Result, err = e.Reconcile(ctx, v.Request)
-	out.Certificate = watch.last
-	return out, err
+	r, watch := e.begin(v.Request), &certs.Watch{Catalog: e.Certs, ARN: v.Certificate, Seen: v.Known}
+	records, err := r.validate(ctx, v, watch)
+	return Validated{r.result, watch.Last, records}, err
 }
 
-// placeProofs finds the zone of every name, and lists each distinct record once.
-func (e *Engine) placeProofs(ctx context.Context, proofs []Proof, v Validation) (map[ledger.Name]Record, []Record, error) {
-	proofs = slices.DeleteFunc(slices.Clone(proofs), func(p Proof) bool { return slices.ContainsFunc(v.Exclude, p.Base().Within) })
-	slices.SortStableFunc(proofs, func(a, b Proof) int { return inListOrder(a.Name.Parent(), b.Name.Parent()) })
-	records := make([]Record, len(proofs))
-	for i, proof := range proofs {
-		if _, err := ledger.ParseRecordName(string(proof.Name)); err != nil {
-			return nil, nil, certificateErrorf("the record of %s cannot be shared: %v, or list the name in exclude_domains", proof.Domain, err)
+func (r *reconciliation) validate(ctx context.Context, v Validation, watch *certs.Watch) (map[dns.Name]Record, error) {
+	r.Log(ctx, fmt.Sprintf("asking for the validation records of %s", v.Certificate))
+	if err := watch.Until(ctx, certs.HasRecords); err != nil {
+		if _, dead := errors.AsType[*certs.DeadError](err); dead {
+			return nil, r.diagnose(ctx, err, watch.Last, v, v.Wanted)
 		}
-		records[i] = Record{Place{Name: proof.Name}, proof.Target}
+		return nil, r.Trouble.Explain(err)
 	}
-	records, err := e.Locate(ctx, records, v.Zones)
+	if err := r.leaveOthersClaims(ctx); err != nil {
+		return nil, err
+	}
+	wanted, byDomain, err := r.placeProofs(ctx, v.included(watch.Last))
 	if err != nil {
+		return nil, err
+	}
+	renewing := v.Transient && watch.Last.Renewal == certs.PendingValidation
+	var await func(context.Context) error
+	switch waiting := renewing || watch.Last.Status == certs.PendingValidation; {
+	case waiting && v.Wait:
+		await = func(ctx context.Context) error { return r.awaitIssuance(ctx, watch, renewing, v, lo.Values(byDomain)) }
+	case !waiting && v.Transient && v.Known:
+		if err := r.findLeftovers(ctx, lo.Values(byDomain)); err != nil {
+			return byDomain, err
+		}
+		wanted = nil
+	}
+	return byDomain, r.converge(ctx, wanted, await)
+}
+
+// findLeftovers adds the claims that a killed run of a transient holder left at its records.
+func (r *reconciliation) findLeftovers(ctx context.Context, records []Record) error {
+	sightings, err := r.read(ctx, lo.Without(lo.Uniq(PlacesOf(records)), r.result.Held...), false)
+	for _, seen := range sightings {
+		if _, claimed := seen.claim(r.request.ID); claimed {
+			r.result.Held = append(r.result.Held, seen.place)
+		}
+	}
+	return err
+}
+
+func (v Validation) excludes(proof certs.Proof) bool {
+	return slices.ContainsFunc(v.Exclude, proof.Domain.Base().Within)
+}
+
+func (v Validation) included(c certs.Certificate) []certs.Proof {
+	return slices.DeleteFunc(slices.Clone(c.Proofs), v.excludes)
+}
+
+// recordsOf lists each distinct record once, in its remembered zone.
+func recordsOf(proofs []certs.Proof, remembered []Record) []Record {
+	return Remember(lo.Uniq(lo.Map(proofs, func(p certs.Proof, _ int) dns.Record { return p.Record })), PlacesOf(remembered))
+}
+
+func (r *reconciliation) placeProofs(ctx context.Context, proofs []certs.Proof) ([]placed, map[dns.Name]Record, error) {
+	for _, proof := range proofs {
+		if _, err := ledger.ParseRecordName(dns.CNAME, string(proof.Record.Name)); err != nil {
+			return nil, nil, &DomainError{proof.Domain, "whose record cannot be shared: " + err.Error()}
+		}
+	}
+	r.request.Wanted = recordsOf(proofs, r.request.Wanted)
+	wanted, errs := r.place(ctx, r.request)
+	for i, p := range wanted {
+		domain := r.request.Wanted[i].Name.Parent()
+		if outside, ok := errors.AsType[*zones.OutsideError](errs[i]); ok {
+			errs[i] = &DomainError{domain, fmt.Sprintf("which is not in zone %s", outside.Zone)}
+		} else if p.info.Private {
+			errs[i] = &DomainError{domain, fmt.Sprintf("but zone %s is private, and ACM looks only at public DNS", p.info)}
+		}
+	}
+	if err := failures(errs); err != nil {
 		return nil, nil, err
 	}
-
-	byDomain := map[ledger.Name]Record{}
-	var distinct []Record
-	for i, record := range records {
-		zone, err := e.zoneHolding(ctx, record.Place)
-		if outside, ok := errors.AsType[*OutsideZoneError](err); ok {
-			err = zoneErrorf("the certificate names %s, which is not in zone %s. Give that name its zone in zone_ids, or list it in exclude_domains", proofs[i].Domain, outside.Zone)
-		} else if zone.Private {
-			err = zoneErrorf("zone %s is private, and ACM looks only at public DNS. Give the public zone of %s", zone, proofs[i].Domain)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		if byDomain[proofs[i].Domain] = record; !slices.Contains(distinct, record) {
-			distinct = append(distinct, record)
-		}
-	}
-	return byDomain, distinct, nil
+	byRecord := lo.KeyBy(wanted, func(p placed) dns.Record { return p.Record.Record })
+	return wanted, lo.SliceToMap(proofs, func(p certs.Proof) (dns.Name, Record) { return p.Domain, byRecord[p.Record].Record }), nil
 }
 
-// Certificate describes a certificate of the credentials' own account. One that
-// ACM does not have comes back as Deleted.
-func (e *Engine) Certificate(ctx context.Context, arn ARN) (Certificate, error) {
-	identity, err := e.certs.identity(ctx)
+func (r *reconciliation) awaitIssuance(ctx context.Context, watch *certs.Watch, renewing bool, v Validation, records []Record) error {
+	nextCheck := time.Now().Add(slowAfter)
+	err := watch.Until(ctx, func(c certs.Certificate) (bool, error) {
+		if renewing && c.Renewal == certs.Failed {
+			return false, &certs.RenewalError{Certificate: c}
+		}
+		if c.Status != certs.PendingValidation && (!renewing || c.Renewal == certs.Succeeded) {
+			return true, nil
+		}
+		pending := lo.Map(c.Pending(), func(p certs.Proof, _ int) dns.Name { return p.Domain })
+		r.Log(ctx, fmt.Sprintf("waiting for ACM to validate %s; pending names: %s", c.ARN, dns.Join(pending)))
+		if time.Now().Before(nextCheck) {
+			return false, nil
+		}
+		nextCheck = time.Now().Add(recheckAfter)
+		if r.diagnose(ctx, ErrStillPending, c, v, records).undelegated() {
+			return false, ErrStillPending
+		}
+		return false, nil
+	})
 	if err != nil {
-		return Certificate{}, err
+		return r.diagnose(ctx, r.Trouble.Explain(err), watch.Last, v, records)
 	}
-	if identity != arn.Identity {
-		return Certificate{}, certificateErrorf("%s belongs to account %s, but the provider's credentials are for account %s in partition %s, so ACM cannot show it. "+
-			"Give the provider the certificate's account, and reach DNS in other accounts with dns_role", arn, arn.Account, identity.Account, identity.Partition)
-	}
-	certificate, err := e.certs.describe(ctx, arn, 0)
-	if errors.Is(err, ErrNoCertificate) {
-		return Certificate{ARN: arn, Status: Deleted}, nil
-	}
-	return certificate, err
+	return nil
 }
 
-// certificateWatch polls one certificate.
-type certificateWatch struct {
-	engine *Engine
-	arn    ARN
-	last   Certificate
-	// seen means that the certificate is not new, so its absence is final.
-	seen bool
-}
-
-func (w *certificateWatch) until(ctx context.Context, what string, done func(Certificate) (bool, error)) error {
-	for start := time.Now(); ; {
-		certificate, err := w.engine.Certificate(ctx, w.arn)
-		if err != nil {
-			return err
+// RefreshValidation is Refresh for the records of the holder's certificate, which are v.Wanted.
+func (e *Engine) RefreshValidation(ctx context.Context, v Validation) (RefreshResult, certs.Certificate, error) {
+	certificate, err := e.Certs.Describe(ctx, v.Certificate)
+	_, otherAccount := errors.AsType[*certs.AccountError](err)
+	if otherAccount || errors.Is(err, dns.ErrDenied) {
+		// The configuration may be about to name another certificate, so the plan must go on.
+		result := Result{ID: v.ID, Held: v.Held, Notices: []Notice{OutOfReach{err}}}
+		return RefreshResult{CertificateMissing, result}, certificate, nil
+	}
+	if err != nil {
+		return RefreshResult{}, certificate, e.Trouble.Explain(err)
+	}
+	result, err := e.Refresh(ctx, v.Holder, v.Wanted, v.Zones)
+	if err != nil {
+		return result, certificate, err
+	}
+	renewalDue := v.Transient && certificate.Renewal == certs.PendingValidation
+	if renewalDue && KeepsZones(result.Status) {
+		result.Status = RenewalDue
+	}
+	if trouble := troubleOf(certificate); trouble != nil {
+		if renewalDue { // The apply sees to its own records.
+			certificate.Proofs = lo.Filter(certificate.Proofs, func(p certs.Proof, _ int) bool { return v.excludes(p) })
 		}
-		if certificate.Status != Deleted || w.seen || time.Since(start) > newCertificateLag {
-			if w.last, w.seen = certificate, true; certificate.Status.dead() {
-				return certificateDead(certificate)
-			}
-			if finished, err := done(certificate); finished || err != nil {
-				return err
-			}
-		}
-		w.engine.log(ctx, fmt.Sprintf("%s: waiting for %s; pending names: %s", w.arn, what, joined(certificate.pendingDomains())))
-		pause := quickPoll
-		if time.Since(start) > quickPollFor {
-			pause = slowPoll
-		}
-		if err := sleep(ctx, pause); err != nil {
-			return fmt.Errorf("%s: waiting for %s: %w", w.arn, what, err)
+		if stuck := e.diagnose(ctx, trouble, certificate, v, v.Wanted); !renewalDue || len(stuck.Names) > 0 {
+			result.Notices = append(result.Notices, CertificateTrouble{stuck})
 		}
 	}
+	return result, certificate, nil
 }
 
-func (c Certificate) pendingDomains() []ledger.Name {
-	var pending []ledger.Name
-	for _, proof := range c.Proofs {
-		if !proof.Validated {
-			pending = append(pending, proof.Domain)
-		}
+// PreviewValidation is PreviewUpdate for the records of a certificate, as far as ACM has chosen them.
+func (e *Engine) PreviewValidation(ctx context.Context, v Validation) []Fate {
+	certificate, err := e.Certs.Describe(ctx, v.Certificate)
+	if named, _ := certs.HasRecords(certificate); err != nil || !named {
+		return nil
 	}
-	return pending
+	v.Wanted = recordsOf(v.included(certificate), v.Wanted)
+	return e.PreviewUpdate(ctx, v.Request)
 }

@@ -1,18 +1,18 @@
-// Package cli holds the flags and the output of the list, audit, release and
-// sweep commands. The work is done by the same engine as the provider's.
+// Package cli is the terminal's face of the product: the flags of the commands,
+// and their output. The work is done by package fleet, on the provider's engine.
 package cli
 
 import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
+	"slices"
 
 	"github.com/alecthomas/kong"
+	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/fleet"
+	"terraform-provider-shared/internal/setup"
 )
 
 // ExitCode is how a command ended.
@@ -25,65 +25,106 @@ const (
 	Findings ExitCode = 2
 )
 
-const description = `Shows and tidies the claims on shared DNS validation records. Terraform runs this same program as its provider.
+const description = `Shows, protects and tidies shared DNS records. Terraform runs this same program as its provider.
 
 The exit code is 0 for clean, 2 for findings or work left to do, and 1 for an error or an incomplete look.`
 
-type grammar struct {
-	awsFlags
-	Zone    []claims.ZoneSelector `sep:"none" placeholder:"ID|NAME" help:"A hosted zone to cover. Repeatable. The default is every public zone."`
-	JSON    bool                  `help:"Print JSON."`
-	Version kong.VersionFlag      `help:"Print the version."`
-
-	List    listCommand    `cmd:"" help:"Show every shared record and who claims it."`
-	Audit   auditCommand   `cmd:"" help:"Find certificates that will fail to renew, and claims that need attention."`
-	Release releaseCommand `cmd:"" help:"Release claims whose Terraform state is lost. A claim must match every kind of flag given."`
-	Sweep   sweepCommand   `cmd:"" help:"Release claims whose certificate is gone, and delete kept records that nothing needs."`
+// Program is what a command runs in.
+type Program struct {
+	Version        string
+	Stdout, Stderr io.Writer
+	// HTTPClient, if set, carries the calls to AWS.
+	HTTPClient aws.HTTPClient
 }
 
-type command interface {
-	run(context.Context, *claims.Survey) report
+type grammar struct {
+	connectFlags
+	scopeFlags
+	JSON    bool             `help:"Print JSON."`
+	Version kong.VersionFlag `help:"Print the version."`
+
+	List     listCommand     `cmd:"" help:"Show every shared record and who claims it."`
+	Audit    auditCommand    `cmd:"" help:"Find certificates that will fail to renew, and claims that need attention."`
+	Coverage coverageCommand `cmd:"" help:"Show which certificates hold no claim on their records yet."`
+	Protect  protectCommand  `cmd:"" help:"Have Route 53 refuse other tools' deletes of records that are claimed or in use."`
+	Adopt    adoptCommand    `cmd:"" help:"Let the last release delete migrated records, once every certificate holds a claim."`
+	Repair   repairCommand   `cmd:"" help:"Put back missing CNAMEs that are claimed, or that a renewal waits for."`
+	Sweep    sweepCommand    `cmd:"" help:"Release claims whose certificate is gone, and delete kept records that nothing needs."`
+	Release  releaseCommand  `cmd:"" help:"Release claims whose Terraform state is lost. A claim must match every kind of flag given."`
+	Help     struct{}        `cmd:"" help:"Show this help, or with a command's name that command's."`
+}
+
+// surveyCommand is a command that works on zones.
+type surveyCommand interface {
+	run(context.Context, *fleet.Survey) report
 }
 
 // Run carries out a command line. With no arguments it prints help.
-func Run(ctx context.Context, version string, args []string, stdout, stderr io.Writer) ExitCode {
-	if len(args) == 0 {
-		args = []string{"--help"}
+func (p Program) Run(ctx context.Context, args []string) ExitCode {
+	if len(args) == 0 || args[0] == "help" {
+		args = append(slices.Clone(args[min(1, len(args)):]), "--help")
 	}
 	var line grammar
 	answered := false // Help and the version end the run while it is parsed.
 	parser := kong.Must(&line, append(flagParsers(),
-		kong.Name("terraform-provider-shared"), kong.Description(description), kong.Vars{"version": version},
-		kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Name(programName), kong.Description(description), kong.Vars{"version": p.Version},
+		kong.Writers(p.Stdout, p.Stderr), kong.Exit(func(int) { answered = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 	)...)
 	parsed, err := parser.Parse(args)
 	if answered {
 		return Clean
 	}
-	if err != nil {
-		return fail(stderr, fmt.Errorf("%w (see --help)", err))
+	if err == nil && parsed.Command() == "release" {
+		err = line.Release.check(line.Name)
 	}
+	if err != nil {
+		return p.fail(fmt.Errorf("%w (see --help)", err))
+	}
+	if command, ok := parsed.Selected().Target.Addr().Interface().(surveyCommand); ok {
+		return p.survey(ctx, line, command)
+	}
+	return p.Run(ctx, nil)
+}
 
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	progress := startProgress(stderr)
-	engine, err := line.connect(ctx, progress.show)
+func (p Program) survey(ctx context.Context, line grammar, command surveyCommand) ExitCode {
+	settings, err := line.settings()
+	if err != nil {
+		return p.fail(err)
+	}
+	progress := startProgress(p.Stderr)
+	settings.Log, settings.AWS.HTTPClient = progress.show, p.HTTPClient
+	engine, err := setup.Connect(ctx, settings)
 	if err != nil {
 		progress.clear()
-		return fail(stderr, err)
+		return p.fail(err)
 	}
-	survey := engine.Survey(ctx, line.Zone)
-	result := parsed.Selected().Target.Addr().Interface().(command).run(ctx, survey)
+	survey := fleet.Read(ctx, engine, fleet.Scope{Zones: line.Zone, Names: line.Name})
+	result := outcome{report: command.run(ctx, survey), otherAccounts: survey.OtherAccounts()}
 	progress.clear()
 
-	if err := write(stdout, result, survey.Gaps, line.JSON); err != nil {
-		return fail(stderr, err)
+	gaps := survey.Gaps()
+	if rest := slices.DeleteFunc(slices.Clone(gaps), isWithoutAWS); len(settings.Hosts) > 0 && len(rest) < len(gaps) {
+		gaps = rest
+		p.say("Note:", "There are no AWS credentials, so Route 53 was left out.")
 	}
-	for _, gap := range survey.Gaps {
-		_, _ = fmt.Fprintln(stderr, "Incomplete:", printable(gap))
+	if ctx.Err() != nil {
+		gaps = []error{errInterrupted}
+	}
+	for _, gap := range gaps {
+		result.gaps = append(result.gaps, explain(gap))
+	}
+	return p.finish(result, line.JSON)
+}
+
+func (p Program) finish(result outcome, asJSON bool) ExitCode {
+	if err := result.write(p.Stdout, asJSON); err != nil {
+		return p.fail(err)
+	}
+	for _, gap := range result.gaps {
+		p.say("Incomplete:", gap)
 	}
 	switch {
-	case len(survey.Gaps) > 0:
+	case len(result.gaps) > 0:
 		return Failed
 	case result.needsAction():
 		return Findings
@@ -91,7 +132,9 @@ func Run(ctx context.Context, version string, args []string, stdout, stderr io.W
 	return Clean
 }
 
-func fail(stderr io.Writer, err error) ExitCode {
-	_, _ = fmt.Fprintln(stderr, "Error:", printable(err.Error()))
+func (p Program) say(label, text string) { _, _ = fmt.Fprintln(p.Stderr, label, printable(text)) }
+
+func (p Program) fail(err error) ExitCode {
+	p.say("Error:", explain(err))
 	return Failed
 }

@@ -12,10 +12,11 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/cli"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/setup"
 	"terraform-provider-shared/internal/test/awssim"
 	"terraform-provider-shared/internal/test/simtest"
-	"terraform-provider-shared/internal/zones"
 )
 
 const key = "simulator"
@@ -25,32 +26,53 @@ var (
 	www, _  = simtest.Proof("www.example.com")
 )
 
+func TestMain(m *testing.M) {
+	simtest.Isolate()
+	for name, value := range map[string]string{"AWS_ENDPOINT_URL": "http://127.0.0.1:1", "AWS_ACCESS_KEY_ID": key, "AWS_SECRET_ACCESS_KEY": "secret"} {
+		_ = os.Setenv(name, value)
+	}
+	m.Run()
+}
+
 type bed struct{ *simtest.Bed }
 
-func newBed(t *testing.T) bed {
-	b := bed{simtest.New(t, awssim.Options{PageSize: 3})}
-	for name, value := range b.Environment() {
-		t.Setenv(name, value)
-	}
-	t.Setenv("AWS_PROFILE", "")
-	t.Setenv("AWS_CONFIG_FILE", os.DevNull)
-	return b
+func onBed(t *testing.T, test func(*testing.T, bed)) {
+	onSimulator(t, awssim.New(awssim.Options{PageSize: 3}), test)
+}
+
+func onSimulator(t *testing.T, sim *awssim.Server, test func(*testing.T, bed)) {
+	simtest.Virtual(t, sim, func(b *simtest.Bed) { test(b.T, bed{b}) })
 }
 
 // claim makes one as the provider does, for a certificate if arn is not empty.
 func (b bed) claim(owner ledger.Owner, domain, arn string) ledger.ClaimID {
 	b.T.Helper()
-	engine := claims.New(claims.Options{Routes: []claims.Route{{DNS: zones.New(b.Config(key))}}, Certificates: certs.New(b.Config(key))})
-	name, value := simtest.Proof(domain)
-	request := claims.Request{
-		Holder: claims.Holder{ID: engine.NewClaimID(), Owner: owner}, TTL: 300,
-		Wanted: []claims.Record{{Place: claims.Place{Zone: claims.ZoneID(b.Zone), Name: ledger.Name(name)}, Target: ledger.Name(value)}},
-	}
-	request.Certificate, _ = claims.ParseARN(arn)
-	_, err := engine.Reconcile(b.T.Context(), request)
-	require.NoError(b.T, err)
-	return request.ID
+	certificate, _ := certs.ParseARN(arn)
+	proof := awssim.CertificateSpec{Account: awssim.Account(certificate.Account)}.Record(domain)
+	return b.claimRecord(owner, certificate, dns.Record{Name: dns.CanonicalName(proof.Name), Type: dns.CNAME, Value: string(dns.CanonicalName(proof.Value))})
 }
+
+func (b bed) claimRecord(owner ledger.Owner, certificate certs.ARN, record dns.Record) ledger.ClaimID {
+	b.T.Helper()
+	engine, err := setup.Connect(b.T.Context(), setup.Settings{AWS: b.AWS(key)})
+	require.NoError(b.T, err)
+	result, err := engine.Reconcile(b.T.Context(), claims.Request{
+		Holder: claims.Holder{ID: engine.NewClaimID(), Owner: owner, Certificate: certificate}, TTL: 300, CreateCAASet: true,
+		Wanted: []claims.Record{{Zone: dns.ZoneID(b.Zone), Record: record}},
+	})
+	require.NoError(b.T, err)
+	return result.ID
+}
+
+// limit enforces one of the documented policies on the commands.
+func (b bed) limit(policy string) {
+	document, err := os.ReadFile("../../examples/policies/" + policy + ".json")
+	require.NoError(b.T, err)
+	require.NoError(b.T, b.SetPolicy(policy, string(document)))
+	b.T.Setenv("AWS_ACCESS_KEY_ID", policy)
+}
+
+func serving(names ...string) awssim.CertificateSpec { return awssim.CertificateSpec{Names: names} }
 
 // abandon leaves a record of ours with no claim, as a release that was blocked does.
 func (b bed) abandon(domain string) string {
@@ -63,7 +85,7 @@ func (b bed) abandon(domain string) string {
 func (b bed) run(want cli.ExitCode, args ...string) (stdout, stderr string) {
 	b.T.Helper()
 	var out, errs strings.Builder
-	code := cli.Run(b.T.Context(), "1.2.3", args, &out, &errs)
+	code := cli.Program{Version: "1.2.3", Stdout: &out, Stderr: &errs, HTTPClient: b.Server}.Run(b.T.Context(), args)
 	require.Equal(b.T, want, code, "%v\n%s%s", args, &out, &errs)
 	return out.String(), errs.String()
 }
@@ -81,31 +103,38 @@ func result[T any](b bed, want cli.ExitCode, args ...string) []T {
 }
 
 func TestHelpAndVersionMakeNoCall(t *testing.T) {
-	b := newBed(t)
-	help, _ := b.run(cli.Clean)
-	assert.Contains(t, help, "sweep")
-	version, _ := b.run(cli.Clean, "--version")
-	assert.Equal(t, "1.2.3\n", version)
-	assert.Empty(t, b.Calls("*"))
+	onBed(t, func(t *testing.T, b bed) {
+		help, _ := b.run(cli.Clean)
+		assert.Contains(t, help, "sweep")
+		help, _ = b.run(cli.Clean, "help", "protect")
+		assert.Contains(t, help, "--lift")
+		version, _ := b.run(cli.Clean, "--version")
+		assert.Equal(t, "1.2.3\n", version)
+		assert.Empty(t, b.Calls("*"))
+	})
 }
 
 func TestBadFlagsAreRefusedBeforeAnyCall(t *testing.T) {
-	b := newBed(t)
-	for cause, args := range map[string][]string{
-		"at least one of --owner": {"release", "--yes", "--zone", "example.com"},
-		"the owner is empty":      {"release", "--yes", "--owner", "", "--older-than", "1d"},
-		"is not a claim id":       {"release", "--yes", "--claim-id", "", "--older-than", "1d"},
-		"is not a glob":           {"release", "--owner", "[a"},
-		"such as 30d":             {"release", "--older-than", "30m"},
-		"not a hosted zone id":    {"sweep", "--yes", "--zone", ""},
-		"not the ARN of a role":   {"list", "--dns-role", "example.com="},
-		"the profile is empty":    {"sweep", "--yes", "--profile", " "},
-		"check the profile":       {"list", "--profile", "absent"},
-		"not an AWS region":       {"audit", "--certificate-regions", "us-east-1,europe"},
-		"unexpected argument":     {"destroy"},
-	} {
-		_, stderr := b.run(cli.Failed, args...)
-		assert.Contains(t, stderr, cause)
-	}
-	assert.Empty(t, b.Calls("*"))
+	onBed(t, func(t *testing.T, b bed) {
+		for cause, args := range map[string][]string{
+			"at least one of --owner": {"release", "--yes", "--zone", "example.com"},
+			"the owner is empty":      {"release", "--yes", "--owner", "", "--older-than", "1d"},
+			"is not a claim id":       {"release", "--yes", "--claim-id", "", "--older-than", "1d"},
+			"not a kind of finding":   {"audit", "--ignore", "noise"},
+			"not a resolver":          {"audit", "--resolver", "a b"},
+			"the name is empty":       {"sweep", "--name", ""},
+			`"" is not an AWS region`: {"sweep", "--certificate-regions", ""},
+			"such as 30d":             {"release", "--older-than", "30m"},
+			"not a hosted zone id":    {"sweep", "--yes", "--zone", ""},
+			"not the ARN of a role":   {"list", "--dns-role", "example.com="},
+			"the profile is empty":    {"sweep", "--yes", "--profile", " "},
+			"check the profile":       {"list", "--profile", "absent"},
+			"not an AWS region":       {"audit", "--certificate-regions", "us-east-1,europe"},
+			"unexpected argument":     {"destroy"},
+		} {
+			_, stderr := b.run(cli.Failed, args...)
+			assert.Contains(t, stderr, cause)
+		}
+		assert.Empty(t, b.Calls("*"))
+	})
 }

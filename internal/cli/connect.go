@@ -1,43 +1,72 @@
 package cli
 
 import (
-	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
-	"terraform-provider-shared/internal/awsauth"
+	"terraform-provider-shared/internal/aws/auth"
 	"terraform-provider-shared/internal/certs"
-	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/setup"
 	"terraform-provider-shared/internal/zones"
 )
 
-type awsFlags struct {
-	Profile            profile         `placeholder:"NAME" help:"An AWS profile. The default is the AWS SDK's chain."`
-	Region             claims.Region   `placeholder:"REGION" help:"Picks the partition and the STS endpoint."`
-	Role               awsauth.RoleARN `placeholder:"ARN" help:"A role to assume, in the certificates' account."`
-	DNSRole            []dnsRole       `name:"dns-role" sep:"none" placeholder:"[DOMAINS=]ARN" help:"A role for Route 53, for every name or for some comma-separated domains. Repeatable."`
-	CertificateRegions []claims.Region `placeholder:"REGION" help:"The regions that hold certificates. The default is every enabled region."`
+const (
+	regionsVariable  = "SHARED_CERTIFICATE_REGIONS"
+	resolverVariable = "SHARED_RESOLVER"
+)
+
+type scopeFlags struct {
+	Zone []zones.Selector `sep:"none" placeholder:"ID|NAME" help:"A zone to cover. Repeatable. The default is every public zone."`
+	Name []dns.Name       `sep:"none" placeholder:"NAME" help:"A record to cover, by its own name or that of the domain it validates. Repeatable."`
 }
 
-func (f awsFlags) connect(ctx context.Context, log func(context.Context, string)) (*claims.Engine, error) {
-	settings := awsauth.Settings{Profile: string(f.Profile), Region: string(f.Region)}
+type connectFlags struct {
+	Profile profile      `placeholder:"NAME" help:"An AWS profile. The default is the AWS SDK's chain."`
+	Region  certs.Region `placeholder:"REGION" help:"Picks the partition and the STS endpoint."`
+	Role    auth.RoleARN `placeholder:"ARN" help:"A role to assume, in the certificates' account."`
+
+	DNSRole []setup.DNSRole `name:"dns-role" sep:"none" placeholder:"[DOMAINS=]ARN" help:"A role for Route 53, for every name or for some domains. Repeatable."`
+
+	CertificateRegions []regions         `sep:"none" placeholder:"A,B" help:"The regions that hold certificates. The default is SHARED_CERTIFICATE_REGIONS, then every enabled one."`
+	Resolver           publicdns.Address `placeholder:"HOST[:PORT]|off" help:"The resolver that audit asks. The default is SHARED_RESOLVER, then the system's."`
+}
+
+func (f connectFlags) settings() (setup.Settings, error) {
+	settings := setup.Settings{
+		AWS: auth.Settings{Profile: string(f.Profile), Region: string(f.Region)}, DNSRoles: f.DNSRole,
+		Policy: certs.Policy{Regions: slices.Concat(f.CertificateRegions...)}, Resolver: f.Resolver,
+	}
 	if f.Role != "" {
-		settings.Roles = []awsauth.Role{role(f.Role)}
+		settings.AWS.Roles = []auth.Role{role(f.Role)}
 	}
-	config, err := awsauth.Load(ctx, settings)
-	if err != nil {
-		return nil, err
+	if len(f.CertificateRegions) == 0 {
+		if err := fromEnvironment(regionsVariable, &settings.Policy.Regions, certs.ParseRegions); err != nil {
+			return settings, err
+		}
 	}
-	var routes []claims.Route
-	for _, dns := range f.DNSRole {
-		routes = append(routes, claims.Route{Domains: dns.domains, DNS: zones.New(awsauth.Assume(config, role(dns.arn)))})
+	if f.Resolver == "" {
+		if err := fromEnvironment(resolverVariable, &settings.Resolver, publicdns.ParseAddress); err != nil {
+			return settings, err
+		}
 	}
-	return claims.New(claims.Options{
-		Routes:       append(routes, claims.Route{DNS: zones.New(config)}),
-		Certificates: certs.New(config),
-		Guard:        claims.Guard{Enabled: true, Strict: true, Regions: f.CertificateRegions, Home: claims.Region(config.Region)},
-		Log:          log,
-	}), nil
+	return settings, nil
 }
 
-func role(arn awsauth.RoleARN) awsauth.Role {
-	return awsauth.Role{Session: awsauth.Session{RoleARN: arn}}
+func fromEnvironment[T any](variable string, setting *T, parse func(string) (T, error)) error {
+	text := strings.TrimSpace(os.Getenv(variable))
+	if text == "" {
+		return nil
+	}
+	parsed, err := parse(text)
+	if err != nil {
+		return fmt.Errorf("in %s, %w", variable, err)
+	}
+	*setting = parsed
+	return nil
 }
+
+func role(arn auth.RoleARN) auth.Role { return auth.Role{Session: auth.Session{RoleARN: arn}} }

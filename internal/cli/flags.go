@@ -3,24 +3,30 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"path"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
-	"terraform-provider-shared/internal/awsauth"
-	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/aws/auth"
+	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fleet"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/setup"
+	"terraform-provider-shared/internal/zones"
 )
 
 // flagParsers refuse an empty value, so that an unset shell variable never
 // widens what a command covers or picks other credentials.
 func flagParsers() []kong.Option {
 	return []kong.Option{
-		parsedBy(claims.ParseZoneSelector), parsedBy(claims.ParseRegion), parsedBy(awsauth.ParseRoleARN), parsedBy(parseDNSRole), parsedBy(parseProfile),
-		parsedBy(ledger.ParseClaimID), parsedBy(ledger.ParseRecordName), parsedBy(parseOwnerGlob), parsedBy(parseDays),
+		parsedBy(zones.ParseSelector), parsedBy(parseName), parsedBy(certs.ParseRegion), parsedBy(parseRegions), parsedBy(parseProfile),
+		parsedBy(auth.ParseRoleARN), parsedBy(parseDNSRole), parsedBy(parseDomains), parsedBy(publicdns.ParseAddress),
+		parsedBy(ledger.ParseClaimID), parsedBy(parseOwnerPattern), parsedBy(parseDays), parsedBy(parseKinds),
 	}
 }
 
@@ -45,46 +51,58 @@ func parseProfile(text string) (profile, error) {
 	return profile(text), nil
 }
 
-type dnsRole struct {
-	domains []ledger.Name
-	arn     awsauth.RoleARN
+// parseName also takes a sidecar's name for its record's.
+func parseName(text string) (dns.Name, error) {
+	name, err := dns.ParseDomain(text)
+	if key, isSidecar := ledger.KeyOfSidecar(name); isSidecar {
+		return key.Name, err
+	}
+	return name, err
 }
 
-func parseDNSRole(text string) (role dnsRole, err error) {
-	if domains, rest, limited := strings.Cut(text, "="); limited && !strings.Contains(domains, ":") {
-		for domain := range strings.SplitSeq(domains, ",") {
-			name, err := ledger.ParseDomain(domain)
-			if err != nil {
-				return role, err
-			}
-			role.domains = append(role.domains, name)
+// The flags that take several things with commas between them.
+type (
+	regions []certs.Region
+	domains []dns.Name
+	kinds   []fleet.FindingKind
+)
+
+func parseRegions(text string) (regions, error) { return certs.ParseRegions(text) }
+func parseDomains(text string) (domains, error) { return eachOf(text, dns.ParseDomain) }
+
+func parseKinds(text string) (kinds, error) {
+	return eachOf(text, func(part string) (fleet.FindingKind, error) {
+		kind := fleet.FindingKind(strings.ToLower(strings.TrimSpace(part)))
+		if !slices.Contains(fleet.FindingKinds, kind) {
+			return "", fmt.Errorf("%+.80q is not a kind of finding; give one of %s", part, dns.Join(fleet.FindingKinds))
 		}
-		text = rest
-	}
-	role.arn, err = awsauth.ParseRoleARN(text)
-	return role, err
+		return kind, nil
+	})
 }
 
-// ownerGlob matches owners in any letter case. Its * also matches a slash.
-type ownerGlob string
-
-func foldOwner(text string) string { return strings.ReplaceAll(strings.ToLower(text), "/", "\x00") }
-
-func parseOwnerGlob(text string) (ownerGlob, error) {
-	owner, err := ledger.ParseOwner(text)
-	if err != nil {
-		return "", err
+func eachOf[T any](text string, parse func(string) (T, error)) ([]T, error) {
+	var all []T
+	for part := range strings.SplitSeq(text, ",") {
+		one, err := parse(part)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
 	}
-	pattern := foldOwner(string(owner))
-	if _, err := path.Match(pattern, ""); err != nil {
-		return "", fmt.Errorf(`%q is not a glob; close each [, or write \[ for the character itself`, text)
-	}
-	return ownerGlob(pattern), nil
+	return all, nil
 }
 
-func (g ownerGlob) matches(owner ledger.Owner) bool {
-	matched, _ := path.Match(string(g), foldOwner(string(owner)))
-	return matched
+func parseDNSRole(text string) (setup.DNSRole, error) {
+	var served domains
+	if names, rest, limited := strings.Cut(text, "="); limited && !strings.Contains(names, ":") {
+		parsed, err := parseDomains(names)
+		if err != nil {
+			return setup.DNSRole{}, err
+		}
+		served, text = parsed, rest
+	}
+	arn, err := auth.ParseRoleARN(text)
+	return setup.DNSRole{Domains: served, Role: role(arn)}, err
 }
 
 // days is the unit of a claim's age: a sidecar holds no finer time.

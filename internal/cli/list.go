@@ -4,21 +4,39 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
-	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fleet"
 	"terraform-provider-shared/internal/ledger"
 )
 
-type listCommand struct{}
+type listCommand struct{ ownerFlag }
 
 type listing []listedRecord
 
+// recordID is how every report names a record.
+type recordID struct {
+	Name   dns.Name   `json:"name"`
+	Type   dns.Type   `json:"type"`
+	ZoneID dns.ZoneID `json:"zone_id"`
+	// Value is empty if the record is missing.
+	Value string `json:"value,omitempty"`
+
+	label string
+}
+
+func identify(entry fleet.Entry) recordID {
+	id := recordID{Name: entry.Pair.Name, Type: entry.Pair.Type, ZoneID: entry.Zone.ID, label: entry.Pair.Key.String()}
+	if record, exists := entry.Pair.Find(); exists {
+		id.Value = record.Typed()
+	}
+	return id
+}
+
 type listedRecord struct {
-	Name   ledger.Name   `json:"name"`
-	ZoneID claims.ZoneID `json:"zone_id"`
-	// Value is empty if the CNAME is missing.
-	Value  ledger.Name   `json:"value,omitempty"`
+	recordID
 	Origin ledger.Origin `json:"origin"`
 	Claims []listedClaim `json:"claims"`
 }
@@ -32,14 +50,15 @@ type listedClaim struct {
 	Pending     bool           `json:"pending"`
 }
 
-func (listCommand) run(_ context.Context, survey *claims.Survey) report {
+func (c listCommand) run(_ context.Context, survey *fleet.Survey) report {
 	records := listing{}
-	for _, entry := range survey.Readable() {
-		listed := listedRecord{Name: entry.Pair.Name, ZoneID: entry.Zone.ID, Origin: entry.Pair.Origin(), Claims: listClaims(entry.Sidecar.Claims())}
-		if record := entry.Pair.Record(); record != nil {
-			listed.Value = record.Target()
+	entries := survey.Readable()
+	owned := c.matcher(entries)
+	for _, entry := range entries {
+		held := slices.DeleteFunc(entry.Sidecar.Claims(), func(claim ledger.Claim) bool { return !owned(claim.Owner) })
+		if len(c.Owner) == 0 || len(held) > 0 {
+			records = append(records, listedRecord{identify(entry), entry.Pair.Origin(), listClaims(held)})
 		}
-		records = append(records, listed)
 	}
 	return records
 }
@@ -72,9 +91,9 @@ func (l listing) show(page *page, complete bool) {
 	}
 	page.row("RECORD", "ZONE", "ORIGIN", "OWNER", "CLAIM", "AGE", "CERTIFICATE")
 	for _, record := range l {
-		name, zone, origin := string(record.Name), string(record.ZoneID), string(record.Origin)
+		name, zone, origin := record.label, string(record.ZoneID), string(record.Origin)
 		if record.Value == "" {
-			origin += " (CNAME missing)"
+			origin += fmt.Sprintf(" (%s missing)", record.Type)
 		}
 		if len(record.Claims) == 0 {
 			page.row(name, zone, origin, "-", "-", "-", "-")

@@ -18,17 +18,33 @@ type report interface {
 	needsAction() bool
 }
 
-func write(stdout io.Writer, result report, gaps []string, asJSON bool) error {
+// outcome is a report with what every command adds to it.
+type outcome struct {
+	report
+	gaps          []string
+	otherAccounts int
+}
+
+func (o outcome) write(stdout io.Writer, asJSON bool) error {
 	if !asJSON {
 		p := &page{tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)}
-		result.show(p, len(gaps) == 0)
+		o.show(p, len(o.gaps) == 0)
+		if o.otherAccounts > 0 {
+			p.row(fmt.Sprintf("Records of other accounts' certificates, which are out of scope: %d.", o.otherAccounts))
+		}
 		return p.columns.Flush()
 	}
-	encoded, err := json.MarshalIndent(struct {
-		Result   report   `json:"result"`
-		Complete bool     `json:"complete"`
-		Gaps     []string `json:"gaps"`
-	}{result, len(gaps) == 0, append([]string{}, gaps...)}, "", "  ")
+	whole := struct {
+		Result        report   `json:"result"`
+		Totals        *totals  `json:"totals,omitempty"`
+		OtherAccounts int      `json:"other_accounts"`
+		Complete      bool     `json:"complete"`
+		Gaps          []string `json:"gaps"`
+	}{Result: o.report, OtherAccounts: o.otherAccounts, Complete: len(o.gaps) == 0, Gaps: append([]string{}, o.gaps...)}
+	if covered, ok := o.report.(coverage); ok {
+		whole.Totals = new(covered.totals())
+	}
+	encoded, err := json.MarshalIndent(whole, "", "  ")
 	if err != nil {
 		return err
 	}
@@ -44,6 +60,12 @@ func (p *page) row(cells ...string) {
 		cells[i] = printable(cell)
 	}
 	_, _ = fmt.Fprintln(p.columns, strings.Join(cells, "\t"))
+}
+
+// awaitsYes ends a plan.
+func (p *page) awaitsYes() {
+	p.row()
+	p.row("Nothing was changed. Add --yes to carry this out.")
 }
 
 // none says that a command found nothing.

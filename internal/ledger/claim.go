@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strconv"
@@ -109,11 +108,6 @@ type AccountTag string
 func NewAccountTag(accountID string) AccountTag {
 	sum := sha256.Sum256([]byte(accountID))
 	return AccountTag(lowerBase32.EncodeToString(sum[:5])[:4])
-}
-
-func targetDigest(target Name) string {
-	sum := sha256.Sum256([]byte(target))
-	return hex.EncodeToString(sum[:4])
 }
 
 // Origin says whether the last release may delete a record.

@@ -1,154 +1,163 @@
 package ledger
 
 import (
-	"cmp"
+	"maps"
 	"slices"
+	"time"
+
+	"terraform-provider-shared/internal/dns"
 )
 
 // sidecarTTL is short, so that people who query the sidecar see it change.
-const sidecarTTL TTL = 60
+const sidecarTTL dns.TTL = 60
 
-// Step is one caller's request about a record. Exactly one of Want and Release
-// is set.
-type Step struct {
-	Want     *Want
-	Release  *Release
-	Evidence Evidence
+// Terms are what a decision takes from outside.
+type Terms struct {
+	Rev    Rev
+	Limits dns.Limits
+	// Now is compared with the expiry of evidence. A preview leaves it zero.
+	Now time.Time
 }
 
-// ClaimID is the first claim that the step concerns, if it concerns any.
-func (s Step) ClaimID() ClaimID {
-	if s.Want != nil {
-		return s.Want.Claim.ID
-	}
-	return cmp.Or(s.Release.IDs...)
+// Decision is one swap, and the outcome of each step.
+type Decision struct {
+	// Swap has no sidecars if there is nothing to write.
+	dns.Swap
+	Outcomes []Outcome
+	// NotAfter, if set, is when the evidence for a delete expires.
+	NotAfter time.Time
+	// ConfirmBefore means that the swap drops our sidecar because its record was
+	// not seen. A read is no snapshot, so the two may just have been made.
+	ConfirmBefore bool
 }
 
-// Outcome is what a step comes to, provided that its swap is applied.
-type Outcome struct {
-	// Err refuses the step.
-	Err error
-	// NeedsEvidence asks for the step again, after a search for certificates.
-	NeedsEvidence bool
-	// Changed is false if the step asks for no write.
-	Changed       bool
-	CreatedRecord bool
-	DeletedRecord bool
-	// Held means that a release left its claim in place, as [Release.Hold] asks.
-	Held bool
-	// Kept is set if a record is left with no claim, or Held.
-	Kept     KeepReason
-	NeededBy []string
-	// Sidecar is the sidecar after the step, or nil if there is none.
-	Sidecar *Sidecar
+// folding is the state of one name while steps are applied to it.
+type folding struct {
+	read, sets dns.Sets
+	// sidecars holds those that are to be written, and written lists their keys in order.
+	sidecars map[dns.Name]*Sidecar
+	written  []Key
 }
 
-// Action is what a change does. There is no UPSERT, since it compares nothing.
-type Action string
-
-// The actions.
-const (
-	Create Action = "CREATE"
-	Delete Action = "DELETE"
-)
-
-// Change is one element of a Route 53 batch.
-type Change struct {
-	Action Action
-	Set    RecordSet
-}
-
-// Swap replaces a pair as it was read. It fails whole if the sidecar has changed.
-type Swap struct {
-	// Changes is empty if there is nothing to write.
-	Changes []Change
-	// Unproved means that success does not show that the CNAME still exists:
-	// the swap compares only the sidecar, which can be written beside a CNAME that has just gone.
-	Unproved bool
-	// Doubtful means that it drops our sidecar because the CNAME was not seen. A
-	// read is no snapshot, so the CNAME may have been made along with that sidecar.
-	Doubtful bool
-}
-
-// draft is a pair while steps are applied to it.
-type draft struct {
-	name    Name
-	record  *RecordSet
-	foreign []RecordSet
-	sidecar *Sidecar
-	// asking lists the claims that this swap's steps want, whose runs are alive.
-	asking []ClaimID
-}
-
-// Decide folds steps that concern one name into one swap, and gives the outcome
-// of each. A step that is refused does not affect the others.
-func Decide(pair Pair, steps []Step, rev Rev) (Swap, []Outcome) {
-	outcomes := make([]Outcome, len(steps))
-	sidecar, err := pair.Sidecar()
-	if err != nil {
-		for i, step := range steps {
-			if step.Release == nil || step.Release.mayBeIn(pair, err) {
-				outcomes[i].Err = err
-			} else {
-				outcomes[i].Kept = keptIfPresent(pair.Record(), KeptClaimLost)
-			}
-		}
-		return Swap{}, outcomes
-	}
-
-	before := draft{name: pair.Name, record: pair.Record(), sidecar: sidecar}
-	if before.record == nil {
-		before.foreign = pair.AtName
-	}
+// Decide folds steps that concern one name into one swap. A step that is
+// refused does not affect the others.
+func Decide(read dns.Sets, steps []Step, terms Terms) Decision {
+	f := &folding{read: read, sets: dns.Sets{}, sidecars: map[dns.Name]*Sidecar{}}
+	wants := map[dns.Name][]Want{}
 	for _, step := range steps {
-		if step.Want != nil {
-			before.asking = append(before.asking, step.Want.Claim.ID)
+		maps.Copy(f.sets, read.Only(step.Names()...))
+		if want, ok := step.Action.(Want); ok {
+			wants[step.Key.Sidecar()] = append(wants[step.Key.Sidecar()], want)
 		}
 	}
-	after := before
-	// Claims go first, so that a record that changes hands is never deleted.
-	for i, step := range steps {
-		if step.Want != nil {
-			after, outcomes[i] = step.Want.apply(after, step.Evidence)
-			outcomes[i].Sidecar = after.sidecar
+	decision := Decision{Outcomes: make([]Outcome, len(steps))}
+	for phase := range phases {
+		for i, step := range steps {
+			if step.phase() != phase {
+				continue
+			}
+			outcome := f.take(step, setting{terms, step.Evidence, wants[step.Key.Sidecar()]})
+			if expires := step.Evidence.Expires; outcome.onEvidence && (decision.NotAfter.IsZero() || expires.Before(decision.NotAfter)) {
+				decision.NotAfter = expires
+			}
+			decision.Outcomes[i] = outcome
 		}
 	}
-	for i, step := range steps {
-		if step.Release != nil {
-			after, outcomes[i] = step.Release.apply(after, step.Evidence)
-			outcomes[i].Sidecar = after.sidecar
-		}
-	}
-	if !slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Changed }) {
-		return Swap{}, outcomes
-	}
-	return swapBetween(pair, before, after, rev), outcomes
+	f.finish(&decision, terms.Rev)
+	return decision
 }
 
-func swapBetween(pair Pair, before, after draft, rev Rev) Swap {
-	swap := Swap{Doubtful: after.sidecar == nil && len(pair.AtName) == 0 && before.sidecar.Origin() == Created}
-	add := func(action Action, set *RecordSet) {
-		if set != nil {
-			swap.Changes = append(swap.Changes, Change{action, *set})
-		}
+const phases = 3
+
+// phase puts releases last, so that a record that changes hands is never deleted.
+// Amazon's CAA value goes last of all, since it is needed only while others remain.
+func (s Step) phase() int {
+	if _, isRelease := s.Action.(Release); !isRelease {
+		return 0
 	}
-	add(Delete, plainSet(pair.AtSidecar, TXT))
-	if after.sidecar != nil {
-		values := after.sidecar.withHeader("rev", string(rev)).Values()
-		add(Create, &RecordSet{Name: pair.Name.Sidecar(), Type: TXT, TTL: sidecarTTL, Values: values})
+	if !NeedsAccount(s.Key.Record()) {
+		return 1
 	}
-	if after.record != before.record {
-		add(Delete, before.record)
-		add(Create, after.record)
-	} else {
-		swap.Unproved = after.record != nil
-	}
-	return swap
+	return 2
 }
 
-func keptIfPresent(record *RecordSet, reason KeepReason) KeepReason {
-	if record == nil {
-		return ""
+func (f *folding) draft(key Key) (draft, error) {
+	pair := PairIn(f.sets, key)
+	if sidecar, written := f.sidecars[key.Sidecar()]; written {
+		return draft{pair, sidecar}, nil
 	}
-	return reason
+	sidecar, err := pair.Sidecar()
+	return draft{pair, sidecar}, err
+}
+
+func (f *folding) keep(d draft) {
+	name := d.Key.Sidecar()
+	if _, written := f.sidecars[name]; !written {
+		f.written = append(f.written, d.Key)
+	}
+	f.sidecars[name] = d.sidecar
+	f.sets.Put(d.Set())
+}
+
+func (f *folding) take(step Step, in setting) Outcome {
+	before, err := f.draft(step.Key)
+	if release, ok := step.Action.(Release); ok && err != nil && !release.mayBeIn(before.Pair, err) {
+		return lost(before)
+	} else if err != nil {
+		return Outcome{Err: err}
+	}
+	replaced, replacing := f.makeWay(step, in)
+	if replacing {
+		before = before.withSet(replaced.Set())
+	}
+	after, outcome := step.Action.apply(before, in)
+	if outcome.stops() {
+		return outcome
+	}
+	outcome.Changed, outcome.Sidecar = outcome.Changed || after.differsFrom(before), after.sidecar
+	if _, isWant := step.Action.(Want); isWant {
+		asRead := PairIn(f.read, step.Key)
+		_, existed := asRead.Find()
+		outcome.VerifyAfter = existed && !asRead.sidecarSet().Exists()
+	}
+	if outcome.Changed {
+		if replacing {
+			f.keep(replaced)
+		}
+		f.keep(after)
+	}
+	return outcome
+}
+
+// makeWay releases the value that a want replaces, if that deletes it.
+func (f *folding) makeWay(step Step, in setting) (draft, bool) {
+	want, ok := step.Action.(Want)
+	if !ok || want.Replaces == (Key{}) {
+		return draft{}, false
+	}
+	old, err := f.draft(want.Replaces)
+	if err != nil {
+		return draft{}, false
+	}
+	gone, outcome := Release{IDs: []ClaimID{want.Claim.ID}}.apply(old, in)
+	return gone, outcome.DeletedRecord
+}
+
+func (f *folding) finish(decision *Decision, rev Rev) {
+	for _, key := range f.written {
+		was := PairIn(f.read, key)
+		edit := dns.Edit{Old: was.sidecarSet(), New: dns.Set{Name: key.Sidecar(), Type: dns.TXT, TTL: sidecarTTL}}
+		if sidecar := f.sidecars[key.Sidecar()]; sidecar != nil {
+			edit.New.Values = sidecar.withHeader("rev", string(rev)).Values()
+		} else if _, exists := was.Find(); !exists && len(was.Obstacles()) == 0 && was.Origin() == Created {
+			decision.ConfirmBefore = true
+		}
+		if edit.Changes() {
+			decision.Sidecars = append(decision.Sidecars, edit)
+		}
+		listed := slices.ContainsFunc(decision.Records, func(e dns.Edit) bool { return e.Old.Type == key.Type })
+		if !listed && len(was.Obstacles()) == 0 {
+			decision.Records = append(decision.Records, dns.Edit{Old: was.Set(), New: f.sets.Find(key.Name, key.Type)})
+		}
+	}
 }

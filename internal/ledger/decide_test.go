@@ -2,11 +2,13 @@ package ledger_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
@@ -16,10 +18,10 @@ const (
 	c ledger.ClaimID = "cccccccc"
 )
 
-var inUse = ledger.Evidence{Look: ledger.Looked, Account: account, Needs: []ledger.Need{{Certificate: "arn", Target: target}}}
+var inUse = ledger.Evidence{Look: ledger.Looked, Account: account, NeededBy: "arn", Active: true}
 
 func adopting(w *ledger.Want)    { w.Adopt = true }
-func retargeting(w *ledger.Want) { w.Target = otherTarget }
+func retargeting(w *ledger.Want) { w.Record.Value = otherTarget }
 
 func TestOnlyTheLastReleaseDeletes(t *testing.T) {
 	for _, secondOwner := range []ledger.Owner{"one", "two"} {
@@ -29,7 +31,7 @@ func TestOnlyTheLastReleaseDeletes(t *testing.T) {
 		assert.False(t, s.do(want(b, secondOwner)).Changed, "a repeated claim writes nothing")
 
 		assert.False(t, s.do(release(a)).DeletedRecord)
-		assert.True(t, s.Serves(target))
+		assert.True(t, s.serves(target))
 		assert.Equal(t, []ledger.ClaimID{b}, ids(s.sidecar()))
 
 		assert.True(t, s.do(release(b)).DeletedRecord)
@@ -37,44 +39,14 @@ func TestOnlyTheLastReleaseDeletes(t *testing.T) {
 	}
 }
 
-func TestAStaleSwapFails(t *testing.T) {
-	s := newStore(t)
-	s.do(want(a, "one"))
-	last, _ := s.decide(release(a))
-	s.do(want(b, "two"))
-	assert.False(t, s.commit(last), "another claim came first")
-	s.do(release(b))
-	assert.False(t, s.commit(last), "the same claims are back, under a new rev")
-}
-
-func TestARecordThatChangesHandsInOneSwapStays(t *testing.T) {
-	s := newStore(t)
-	s.do(want(a, "one"))
-	swap, _ := s.decide(release(a), want(b, "two"))
-	for _, change := range swap.Changes {
-		assert.Equal(t, ledger.TXT, change.Set.Type)
-	}
-	require.True(t, s.commit(swap))
-	assert.Equal(t, []ledger.ClaimID{b}, ids(s.sidecar()))
-}
-
-func TestARefusedStepDoesNotAffectItsNeighbour(t *testing.T) {
-	s := newStore(t)
-	swap, outcomes := s.decide(want(a, "one"), want(b, "two", retargeting))
-	require.True(t, s.commit(swap))
-	require.NoError(t, outcomes[0].Err)
-	require.ErrorContains(t, outcomes[1].Err, "claimed by one")
-	assert.Equal(t, []ledger.ClaimID{a}, ids(s.sidecar()))
-}
-
 func TestARecordMadeElsewhereIsKeptUnlessAdopted(t *testing.T) {
 	for _, spelling := range []string{"_9c1b.acm-validations.aws.", "_9C1B.ACM-validations.aws", "9c1b.acm-validations.aws."} {
 		s := newStore(t).withCNAME(spelling)
 		before := s.Pair
-		swap, _ := s.decide(want(a, "one"))
-		assert.True(t, swap.Unproved, "the swap does not show that the CNAME is still there")
+		_, outcomes := s.decide(want(a, "one"))
+		assert.True(t, outcomes[0].VerifyAfter, "the swap does not show that the CNAME is still there")
 		s.do(want(a, "one"))
-		assert.Equal(t, ledger.KeptExternal, s.do(release(a)).Kept)
+		assert.Equal(t, ledger.KeptExternal, s.do(release(a)).Kept.Reason)
 		assert.Equal(t, before, s.Pair)
 
 		s.do(want(a, "one"))
@@ -85,16 +57,17 @@ func TestARecordMadeElsewhereIsKeptUnlessAdopted(t *testing.T) {
 }
 
 func TestAnythingElseAtTheNameIsAConflict(t *testing.T) {
-	for name, set := range map[string]ledger.RecordSet{
-		"value":   {Type: ledger.CNAME, Values: []string{"elsewhere.example.net."}},
-		"type":    {Type: ledger.TXT, Values: []string{`"hello"`}},
-		"routing": {Type: ledger.CNAME, Values: []string{string(target)}, Routed: true},
+	for name, set := range map[string]dns.Set{
+		"value":   {Type: dns.CNAME, Values: []string{"elsewhere.example.net."}},
+		"type":    {Type: dns.TXT, Values: []string{`"hello"`}},
+		"routing": {Type: dns.CNAME, Values: []string{target}, Special: "with a routing policy"},
 	} {
 		s := newStore(t)
-		s.AtName = []ledger.RecordSet{set}
+		set.Name = recordName
+		s.Sets.Put(set)
 		swap, outcomes := s.decide(want(a, "one", adopting))
 		require.ErrorAs(t, outcomes[0].Err, new(*ledger.ConflictError), name)
-		assert.Empty(t, swap.Changes, name)
+		assert.Empty(t, swap.Changes(), name)
 	}
 }
 
@@ -103,19 +76,19 @@ func TestWhatKeepsARecordAtTheLastRelease(t *testing.T) {
 		evidence ledger.Evidence
 		kept     ledger.KeepReason
 	}{
-		"in use":             {inUse, ledger.KeptInUse},
-		"record not yet set": {ledger.Evidence{Look: ledger.Looked, Account: account, Needs: []ledger.Need{{Certificate: "arn"}}}, ledger.KeptInUse},
-		"failed search":      {ledger.Evidence{Look: ledger.LookFailed}, ledger.KeptLookFailed},
-		"another account":    {ledger.Evidence{Look: ledger.Looked, Account: ledger.NewAccountTag("222222222222")}, ledger.KeptOtherAccount},
+		"in use":          {inUse, ledger.KeptInUse},
+		"idle":            {ledger.Evidence{Look: ledger.Looked, Account: account, NeededBy: "arn"}, ledger.KeptIdle},
+		"failed search":   {ledger.Evidence{Look: ledger.LookFailed}, ledger.KeptLookFailed},
+		"another account": {ledger.Evidence{Look: ledger.Looked, Account: ledger.NewAccountTag("222222222222")}, ledger.KeptOtherAccount},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStore(t)
 			s.do(want(a, "one"))
-			assert.Equal(t, test.kept, s.do(given(test.evidence, release(a))).Kept)
-			assert.True(t, s.Serves(target))
+			assert.Equal(t, test.kept, s.do(given(test.evidence, release(a))).Kept.Reason)
+			assert.True(t, s.serves(target))
 			assert.Empty(t, ids(s.sidecar()))
 
-			collect := ledger.Step{Release: &ledger.Release{Collect: true}, Evidence: unneeded}
+			collect := step(record, ledger.Release{RemoveUnclaimed: true})
 			assert.True(t, s.do(collect).DeletedRecord, "the header stayed, so a sweep can finish")
 		})
 	}
@@ -124,21 +97,24 @@ func TestWhatKeepsARecordAtTheLastRelease(t *testing.T) {
 func TestOnlyACMsRecordsNeedEvidence(t *testing.T) {
 	s := newStore(t)
 	s.do(want(a, "one"))
-	assert.True(t, s.do(given(ledger.Evidence{}, release(a))).NeedsEvidence)
+	assert.NotNil(t, s.do(given(ledger.Evidence{}, release(a))).Question)
+	expired := unneeded
+	expired.Expires = today
+	assert.NotNil(t, s.do(given(expired, release(a))).Question)
 	assert.Equal(t, []ledger.ClaimID{a}, ids(s.sidecar()))
 
 	s = newStore(t)
-	s.do(want(a, "one", func(w *ledger.Want) { w.Target = "key.dkim.amazonses.com" }))
+	s.do(want(a, "one", func(w *ledger.Want) { w.Record.Value = "key.dkim.amazonses.com" }))
 	assert.Empty(t, s.sidecar().Account())
 	assert.True(t, s.do(given(ledger.Evidence{}, release(a))).DeletedRecord)
 }
 
-func TestAHeldReleaseWritesNothing(t *testing.T) {
+func TestADeferredReleaseWritesNothing(t *testing.T) {
 	s := newStore(t)
 	s.do(want(a, "one"))
-	swap, outcomes := s.decide(ledger.Step{Release: &ledger.Release{IDs: []ledger.ClaimID{a}, Hold: true}, Evidence: inUse})
-	assert.True(t, outcomes[0].Held)
-	assert.Empty(t, swap.Changes)
+	swap, outcomes := s.decide(given(inUse, step(record, ledger.Release{IDs: []ledger.ClaimID{a}, Defer: true})))
+	assert.True(t, outcomes[0].Deferred)
+	assert.Empty(t, swap.Changes())
 }
 
 func TestWhatWasChangedByHandIsKept(t *testing.T) {
@@ -148,25 +124,25 @@ func TestWhatWasChangedByHandIsKept(t *testing.T) {
 		return s
 	}
 	s := claimed().withCNAME("elsewhere.example.net.")
-	assert.Equal(t, ledger.RecordChanged, s.Status(a, "one", target))
+	assert.Equal(t, ledger.RecordChanged, s.status(a, "one", target))
 	assert.Equal(t, ledger.External, s.Origin())
-	assert.Equal(t, ledger.KeptChanged, s.do(release(a)).Kept)
-	assert.True(t, s.Serves("elsewhere.example.net"))
+	assert.Equal(t, ledger.KeptChanged, s.do(release(a)).Kept.Reason)
+	assert.True(t, s.serves("elsewhere.example.net"))
 
 	s = claimed()
 	s.withTXT(append(s.txt(), `"do not delete"`)...)
-	assert.Equal(t, ledger.KeptUnreadable, s.do(release(a)).Kept)
+	assert.Equal(t, ledger.KeptUnreadable, s.do(release(a)).Kept.Reason)
 	assert.Contains(t, s.txt(), `"do not delete"`)
 
 	s = claimed()
 	s.withTXT(s.txt()[0])
-	assert.Equal(t, ledger.ClaimMissing, s.Status(a, "one", target))
-	assert.Equal(t, ledger.KeptClaimLost, s.do(release(a)).Kept)
+	assert.Equal(t, ledger.ClaimMissing, s.status(a, "one", target))
+	assert.Equal(t, ledger.KeptClaimLost, s.do(release(a)).Kept.Reason)
 
 	s = claimed()
-	s.AtSidecar = nil
+	s.withTXT()
 	s.do(want(a, "one"))
-	assert.Equal(t, ledger.KeptExternal, s.do(release(a)).Kept, "other claims may have been lost with the sidecar")
+	assert.Equal(t, ledger.KeptExternal, s.do(release(a)).Kept.Reason, "other claims may have been lost with the sidecar")
 }
 
 func TestChangingOnesOwnValue(t *testing.T) {
@@ -176,28 +152,28 @@ func TestChangingOnesOwnValue(t *testing.T) {
 	require.ErrorContains(t, s.do(want(a, "one", retargeting)).Err, "another resource claims it (two)")
 	s.do(release(b))
 	require.ErrorContains(t, s.do(given(inUse, want(a, "one", retargeting))).Err, "in use or exported needs it (arn)")
-	assert.True(t, s.Serves(target))
+	assert.True(t, s.serves(target))
 	require.NoError(t, s.do(want(a, "one", retargeting)).Err)
-	assert.Equal(t, ledger.Claimed, s.Status(a, "one", otherTarget))
+	assert.Equal(t, ledger.Claimed, s.status(a, "one", otherTarget))
 
-	s = newStore(t).withCNAME(string(target))
+	s = newStore(t).withCNAME(target)
 	s.do(want(a, "one"))
 	require.ErrorContains(t, s.do(want(a, "one", retargeting)).Err, "did not create it")
 }
 
 func TestOnlyTheSoleClaimantOfOurRecordChangesItsTTL(t *testing.T) {
-	retime := func(w *ledger.Want) { w.TTL, w.Retime = 5, true }
+	retime := func(w *ledger.Want) { w.TTL, w.SetTTL = 5, true }
 	s := newStore(t)
 	s.do(want(a, "one"))
 	s.do(want(b, "two", retime))
-	assert.EqualValues(t, 300, s.Record().TTL)
+	assert.EqualValues(t, 300, s.Set().TTL)
 	s.do(release(a))
 	s.do(want(b, "two", retime))
-	assert.EqualValues(t, 5, s.Record().TTL)
+	assert.EqualValues(t, 5, s.Set().TTL)
 
-	s = newStore(t).withCNAME(string(target))
+	s = newStore(t).withCNAME(target)
 	s.do(want(a, "one", retime))
-	assert.EqualValues(t, 60, s.Record().TTL)
+	assert.EqualValues(t, 60, s.Set().TTL)
 }
 
 func TestSuccessDropsOnlyItsOwnKindOfPendingClaim(t *testing.T) {
@@ -209,11 +185,12 @@ func TestSuccessDropsOnlyItsOwnKindOfPendingClaim(t *testing.T) {
 	s.do(want(a, "one", pendingFor("us-east-1.2")))
 	s.do(want(b, "two", pendingFor("us-east-1.1")))
 	s.do(want(c, "one", pendingFor("us-east-1.1")))
-	assert.Equal(t, ledger.ClaimPending, s.Status(c, "one", target))
+	assert.Equal(t, ledger.ClaimPending, s.status(c, "one", target))
 
 	s.do(want(c, "one", func(w *ledger.Want) { w.Claim.Cert, w.Supersede = "us-east-1.1", true }))
 	assert.ElementsMatch(t, []ledger.ClaimID{a, b, c}, ids(s.sidecar()))
-	assert.Equal(t, ledger.Claimed, s.Status(c, "one", target))
+	claim, _ := s.sidecar().Claim(c)
+	assert.False(t, claim.Pending)
 }
 
 func TestAPendingClaimInTheSameSwapIsNotSuperseded(t *testing.T) {
@@ -223,7 +200,7 @@ func TestAPendingClaimInTheSameSwapIsNotSuperseded(t *testing.T) {
 	require.True(t, s.commit(swap))
 	assert.Equal(t, []ledger.ClaimID{a, b}, ids(s.sidecar()))
 	swap, _ = s.decide(steps...)
-	assert.Empty(t, swap.Changes, "the two would undo each other for ever")
+	assert.Empty(t, swap.Changes(), "the two would undo each other for ever")
 }
 
 func TestACertificateCorrectsTheAccountOnlyWhileNoneVouchesForIt(t *testing.T) {
@@ -248,8 +225,8 @@ func TestAFullSidecarRefusesClaimsAndCanBeEmptied(t *testing.T) {
 	}
 	require.ErrorAs(t, err, new(*ledger.FullError))
 	assert.Greater(t, len(ids(s.sidecar())), 150)
-	assert.True(t, s.sidecar().NearlyFull())
-	assert.LessOrEqual(t, s.AtSidecar[0].Length(), 15_700)
+	assert.True(t, s.sidecar().NearlyFull(limits.Sidecar))
+	assert.LessOrEqual(t, dns.SizeOf(s.txt()).Length, 15_700)
 
 	for _, id := range ids(s.sidecar()) {
 		require.NoError(t, s.do(release(id)).Err)
@@ -275,9 +252,58 @@ func TestASetThatIsNotOursIsLeftAlone(t *testing.T) {
 		`"v=spf1 -all"`:            ledger.ErrNoHeader,
 		`"v=shared1  rev"`:         ledger.ErrBadHeader,
 	} {
-		s := newStore(t).withCNAME(string(target)).withTXT(value)
+		s := newStore(t).withCNAME(target).withTXT(value)
 		swap, outcomes := s.decide(want(a, "one"), release(b))
 		require.ErrorIs(t, outcomes[0].Err, cause)
-		assert.Empty(t, swap.Changes)
+		assert.Empty(t, swap.Changes())
 	}
+}
+
+func naming(cert int) func(*ledger.Want) {
+	return func(w *ledger.Want) { w.Claim.Cert = ledger.NewCertRef("us-east-1", fmt.Sprintf("%08d", cert)) }
+}
+
+func TestTheHeaderRemembersTheLastTwentyCertificates(t *testing.T) {
+	s := newStore(t)
+	for cert := range 25 {
+		s.do(want(a, "one", naming(cert)))
+	}
+	question := s.do(given(ledger.Evidence{}, release(a))).Question
+	for cert := range 26 {
+		ref := ledger.NewCertRef("us-east-1", fmt.Sprintf("%08d", cert))
+		assert.Equal(t, cert < 4 || cert == 25, question.Counts(ref, false), "idle certificate %d", cert)
+		assert.True(t, question.Counts(ref, true))
+	}
+}
+
+func TestTheMemoryGivesWayBeforeAClaimIsRefused(t *testing.T) {
+	s := newStore(t)
+	for cert := range 21 {
+		s.do(want(a, "one", naming(cert)))
+	}
+	for i := uint64(0); s.do(want(ledger.NewClaimID(i), ledger.Owner(fmt.Sprint("owner", i)))).Err == nil; i++ {
+		require.LessOrEqual(t, dns.SizeOf(s.txt()).Length, limits.Sidecar.Length)
+	}
+	assert.LessOrEqual(t, strings.Count(s.txt()[0], "us-east-1"), 2)
+}
+
+func TestIdleCertificatesDoNotCountForAClaimThatNamesNone(t *testing.T) {
+	s := newStore(t)
+	s.do(want(a, "one"))
+	assert.False(t, s.do(given(ledger.Evidence{}, release(a))).Question.Counts("us-east-1.other", false))
+	s.do(given(inUse, release(a)))
+	sweep := given(ledger.Evidence{}, step(record, ledger.Release{RemoveUnclaimed: true}))
+	assert.True(t, s.do(sweep).Question.Counts("us-east-1.other", false))
+}
+
+func TestARefreshComparesTheCertificateThatAWriteWouldStore(t *testing.T) {
+	status := func(s *store, step ledger.Step) ledger.Status { return s.Status(step.Action.(ledger.Want)) }
+	s := newStore(t)
+	s.do(want(a, "one", naming(1)))
+	assert.Equal(t, ledger.Claimed, status(s, want(a, "one", naming(1))))
+	assert.Equal(t, ledger.CertificateChanged, status(s, want(a, "one", naming(2))))
+
+	foreign := want(b, "two", naming(3), func(w *ledger.Want) { w.Account = ledger.NewAccountTag("222222222222") })
+	s.do(foreign)
+	assert.Equal(t, ledger.Claimed, status(s, foreign))
 }

@@ -3,6 +3,8 @@ package ledger
 import (
 	"slices"
 	"time"
+
+	"terraform-provider-shared/internal/dns"
 )
 
 func (s *Sidecar) withHeader(key, text string) *Sidecar {
@@ -55,18 +57,11 @@ func (s *Sidecar) withClaim(claim Claim) *Sidecar {
 		if t.owner() != claim.Owner || len(head) > 1 && !slices.Equal(head, t.head) {
 			continue
 		}
-		if grown := (tag{head: t.head, claims: append(slices.Clone(t.claims), encoded)}); len(grown.quote()) <= maxValueLength {
+		if grown := (tag{head: t.head, claims: append(slices.Clone(t.claims), encoded)}); len(grown.quote()) <= dns.MaxValueLength {
 			changed.tags[i] = grown
 			return changed
 		}
 	}
 	changed.tags = append(changed.tags, tag{head: head, claims: []fields{encoded}})
 	return changed
-}
-
-// outgrows reports whether s is over a limit, and further over it than before.
-func (s *Sidecar) outgrows(before *Sidecar) bool {
-	length, count := s.size()
-	oldLength, oldCount := before.size()
-	return length > max(maxSidecarLength, oldLength) || count > max(maxSidecarValues, oldCount)
 }

@@ -2,79 +2,96 @@ package ledger
 
 import (
 	"fmt"
-	"strings"
+
+	"terraform-provider-shared/internal/dns"
 )
 
 // SidecarError says why what is at a sidecar's name cannot be used.
 type SidecarError struct {
-	Record Name
-	Cause  error
+	Sidecar dns.Name
+	Cause   error
 }
 
 func (e *SidecarError) Error() string {
-	return fmt.Sprintf("the record set at %s cannot be used as a sidecar: %v", e.Record.Sidecar(), e.Cause)
+	return fmt.Sprintf("the record set at %s cannot be used as a sidecar: %v", e.Sidecar, e.Cause)
 }
 
 func (e *SidecarError) Unwrap() error { return e.Cause }
 
 // FullError refuses a claim for which the sidecar has no room.
 type FullError struct {
-	Record Name
+	Key    Key
 	Claims int
+	Limit  dns.Size
 }
 
 func (e *FullError) Error() string {
-	return fmt.Sprintf("the sidecar of %s is full: it holds %d claims, and its limit is %d characters or %d values; "+
-		"release claims that are no longer needed, with the release or sweep command",
-		e.Record, e.Claims, maxSidecarLength, maxSidecarValues)
+	return fmt.Sprintf("the sidecar of %s is full: it holds %d claims, and its limit is %d characters or %d values",
+		e.Key, e.Claims, e.Limit.Length, e.Limit.Values)
+}
+
+// SetFullError refuses a value for which its set has no room.
+type SetFullError struct {
+	Wanted dns.Record
+	Limit  dns.Size
+}
+
+func (e *SetFullError) Error() string {
+	return fmt.Sprintf("the %s set at %s has no room for this value: its limit is %d characters or %d values",
+		e.Wanted.Type, e.Wanted.Name, e.Limit.Length, e.Limit.Values)
+}
+
+// FirstCAAError refuses to make a CAA set without consent.
+type FirstCAAError struct{ Wanted dns.Record }
+
+func (e *FirstCAAError) Error() string {
+	return fmt.Sprintf("%s has no CAA set yet. A first value shuts out every authority that it does not name, "+
+		"there and below, and hides the set of any parent", e.Wanted.Name)
+}
+
+// SecondPolicyError refuses a second SPF or DMARC value.
+type SecondPolicyError struct{ Wanted, Found dns.Record }
+
+func (e *SecondPolicyError) Error() string {
+	return fmt.Sprintf("%s already has the %s value %+.300q, and with two of them receivers ignore both",
+		e.Found.Name, e.Found.Policy(), e.Found.Value)
 }
 
 // ConflictError refuses a claim on a name that is in use for something else.
 type ConflictError struct {
-	Record Name
-	Wanted Name
-	Found  []RecordSet
+	Wanted dns.Record
+	Found  []dns.Set
 	Owners []Owner
 }
 
 func (e *ConflictError) Error() string {
 	found := "is claimed for another value"
 	if len(e.Found) > 0 {
-		found = "already holds " + list(e.Found)
+		found = "already holds " + dns.List(e.Found)
 	}
-	claimed := "Nobody claims it"
+	text := fmt.Sprintf("%s %s, so it cannot take the %s %+.120q", e.Wanted.Name, found, e.Wanted.Type, e.Wanted.Value)
 	if len(e.Owners) > 0 {
-		claimed = "It is claimed by " + list(e.Owners)
+		text += ". It is claimed by " + dns.List(e.Owners)
 	}
-	return fmt.Sprintf("%s %s, so it cannot be claimed as a CNAME to %s. %s. Nothing was written at this name. "+
-		"Correct the name or the value, or have the existing record and its claims removed", e.Record, found, e.Wanted, claimed)
+	return text
 }
 
-// RetargetError refuses to change the value of a record that must stay as it is.
+// RetargetError refuses to change the value of a CNAME that must stay as it is.
 type RetargetError struct {
-	Record Name
-	Reason KeepReason
-	// Others are the other owners, for [KeptClaimed].
-	Others []Owner
-	// NeededBy are the certificates, for [KeptInUse].
-	NeededBy []string
+	Record dns.Record
+	Kept   Keep
+	// Owner is the one that asked.
+	Owner Owner
 }
 
 func (e *RetargetError) Error() string {
-	who := ""
-	if len(e.Others) > 0 {
-		who = " (" + list(e.Others) + ")"
-	} else if len(e.NeededBy) > 0 {
-		who = " (" + strings.Join(e.NeededBy, ", ") + ")"
-	}
-	return fmt.Sprintf("the value of %s cannot be changed, because %s%s. Put the old value back, or remove that obstacle and apply again",
-		e.Record, e.Reason, who)
+	return fmt.Sprintf("the value of %s cannot be changed, because %s", e.Record.Name, e.Kept)
 }
 
-func list[T fmt.Stringer](items []T) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = item.String()
+// String completes "because ...", with who is behind the reason.
+func (k Keep) String() string {
+	if who := dns.List(k.Owners) + k.Certificate; who != "" {
+		return fmt.Sprintf("%s (%s)", k.Reason, who)
 	}
-	return strings.Join(texts, ", ")
+	return string(k.Reason)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
@@ -46,15 +47,27 @@ func TestShared1IsWrittenAsPinned(t *testing.T) {
 
 func TestShared1IsRead(t *testing.T) {
 	for _, file := range []string{"shared1-written.txt", "shared1-edited.txt"} {
-		s := newStore(t).withCNAME(string(target) + ".").withTXT(goldenSidecars(t)[file]...)
+		s := newStore(t).withCNAME(target + ".").withTXT(goldenSidecars(t)[file]...)
 		assert.ElementsMatch(t, goldenClaims, s.sidecar().Claims(), file)
 		assert.Equal(t, account, s.sidecar().Account(), file)
 		assert.True(t, s.do(release(ids(s.sidecar())...)).DeletedRecord, file)
 	}
 
-	external := newStore(t).withCNAME(string(target)).withTXT(goldenSidecars(t)["shared1-external.txt"]...)
-	assert.Equal(t, ledger.KeptExternal, external.do(release("k3j4h5g6")).Kept)
+	external := newStore(t).withCNAME(target).withTXT(goldenSidecars(t)["shared1-external.txt"]...)
+	assert.Equal(t, ledger.KeptExternal, external.do(release("k3j4h5g6")).Kept.Reason)
 
-	kept := newStore(t).withCNAME(string(target)).withTXT(goldenSidecars(t)["shared1-kept.txt"]...)
-	assert.True(t, kept.do(ledger.Step{Release: &ledger.Release{Collect: true}, Evidence: unneeded}).DeletedRecord)
+	kept := newStore(t).withCNAME(target).withTXT(goldenSidecars(t)["shared1-kept.txt"]...)
+	assert.True(t, kept.do(step(record, ledger.Release{RemoveUnclaimed: true})).DeletedRecord)
+}
+
+func TestTheMemoryAndValuesArePinned(t *testing.T) {
+	s := newStore(t)
+	s.do(want(a, "one", naming(1)))
+	s.do(want(a, "one", naming(2)))
+	s.do(given(inUse, release(a)))
+	assert.Equal(t, goldenSidecars(t)["shared1-left.txt"], s.txt())
+
+	value := dns.Record{Name: "example.com", Type: dns.TXT, Value: "google-site-verification=abc"}
+	s.do(want(a, "one", func(w *ledger.Want) { w.Record = value }))
+	assert.Equal(t, goldenSidecars(t)["shared1-value.txt"], s.Sets.Find("_claims-txt-500f5e4b63a29e36.example.com", dns.TXT).Values)
 }

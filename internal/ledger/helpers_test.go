@@ -6,46 +6,57 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/test/memhost"
 )
 
 const (
-	recordName  ledger.Name = "_3f2a.example.com"
-	target      ledger.Name = "_9c1b.acm-validations.aws"
-	otherTarget ledger.Name = "_0000.acm-validations.aws"
+	recordName  dns.Name = "_3f2a.example.com"
+	target               = "_9c1b.acm-validations.aws"
+	otherTarget          = "_0000.acm-validations.aws"
 )
 
 var (
 	today   = time.Date(2026, 12, 31, 23, 0, 0, 0, time.UTC)
 	account = ledger.NewAccountTag("111111111111")
-	// unneeded is a search that found no certificate.
-	unneeded = ledger.Evidence{Look: ledger.Looked, Account: account}
+	record  = dns.Record{Name: recordName, Type: dns.CNAME, Value: target}
+	limits  = dns.Limits{Sidecar: dns.Size{Values: 400, Length: 15_700}, Shared: dns.Size{Values: 400, Length: 14_000}}
+	// unneeded is a look that found no certificate.
+	unneeded = ledger.Evidence{Look: ledger.Looked, Account: account, Expires: today.Add(time.Second)}
 )
 
-// store applies swaps to one pair as Route 53 would.
+// store applies swaps as a host would. Its pair is that of the CNAME.
 type store struct {
 	t require.TestingT
 	ledger.Pair
 	revs uint64
 }
 
-func newStore(t require.TestingT) *store { return &store{t: t, Pair: ledger.Pair{Name: recordName}} }
+func newStore(t require.TestingT) *store {
+	return &store{t: t, Pair: ledger.PairIn(nil, ledger.KeyOf(record))}
+}
 
 func (s *store) withCNAME(value string) *store {
-	s.AtName = []ledger.RecordSet{{Name: recordName, Type: ledger.CNAME, TTL: 60, Values: []string{value}}}
+	s.Sets.Put(dns.Set{Name: recordName, Type: dns.CNAME, TTL: 60, Values: []string{value}})
 	return s
 }
 
 func (s *store) withTXT(values ...string) *store {
-	s.AtSidecar = []ledger.RecordSet{{Name: recordName.Sidecar(), Type: ledger.TXT, TTL: 60, Values: values}}
+	s.Sets.Put(dns.Set{Name: s.Key.Sidecar(), Type: dns.TXT, TTL: 60, Values: values})
 	return s
 }
 
+func (s *store) serves(value string) bool {
+	return s.Serves(dns.Record{Name: recordName, Type: dns.CNAME, Value: value})
+}
+
+func (s *store) status(id ledger.ClaimID, owner ledger.Owner, value string) ledger.Status {
+	return s.Status(want(id, owner, func(w *ledger.Want) { w.Record.Value = value }).Action.(ledger.Want))
+}
+
 func (s *store) txt() []string {
-	if len(s.AtSidecar) == 0 {
-		return nil
-	}
-	return slices.Clone(s.AtSidecar[0].Values)
+	return slices.Clone(s.Sets.Find(s.Key.Sidecar(), dns.TXT).Values)
 }
 
 func (s *store) sidecar() *ledger.Sidecar {
@@ -54,30 +65,26 @@ func (s *store) sidecar() *ledger.Sidecar {
 	return sidecar
 }
 
-func (s *store) decide(steps ...ledger.Step) (ledger.Swap, []ledger.Outcome) {
+// decide takes each step's evidence for the answer to its question.
+func (s *store) decide(steps ...ledger.Step) (dns.Swap, []ledger.Outcome) {
 	s.revs++
-	return ledger.Decide(s.Pair, steps, ledger.NewRev(s.revs))
+	terms := ledger.Terms{Rev: ledger.NewRev(s.revs), Limits: limits, Now: today}
+	for i, outcome := range ledger.Decide(s.Sets, steps, terms).Outcomes {
+		if outcome.Question != nil {
+			steps[i].Evidence.Question = *outcome.Question
+		}
+	}
+	decision := ledger.Decide(s.Sets, steps, terms)
+	return decision.Swap, decision.Outcomes
 }
 
 // commit reports whether the swap matched, and applies it only if so.
-func (s *store) commit(swap ledger.Swap) bool {
-	next := s.Pair
-	for _, change := range swap.Changes {
-		sets := &next.AtName
-		if change.Set.Name != recordName {
-			sets = &next.AtSidecar
-		}
-		switch {
-		case change.Action == ledger.Create && len(*sets) == 0:
-			*sets = []ledger.RecordSet{change.Set}
-		case change.Action == ledger.Delete && len(*sets) == 1 && (*sets)[0].Equal(change.Set):
-			*sets = nil
-		default:
-			return false
-		}
+func (s *store) commit(swap dns.Swap) bool {
+	next, err := (&memhost.Store{Sets: s.Sets}).After([]dns.Swap{swap})
+	if err == nil {
+		s.Sets = next
 	}
-	s.Pair = next
-	return true
+	return err == nil
 }
 
 func (s *store) do(step ledger.Step) ledger.Outcome {
@@ -87,15 +94,19 @@ func (s *store) do(step ledger.Step) ledger.Outcome {
 }
 
 func want(id ledger.ClaimID, owner ledger.Owner, edits ...func(*ledger.Want)) ledger.Step {
-	w := &ledger.Want{Claim: ledger.Claim{ID: id, Owner: owner, Since: today}, Target: target, TTL: 300, Account: account}
+	w := ledger.Want{Claim: ledger.Claim{ID: id, Owner: owner, Since: today}, Record: record, TTL: 300, Account: account}
 	for _, edit := range edits {
-		edit(w)
+		edit(&w)
 	}
-	return ledger.Step{Want: w, Evidence: unneeded}
+	return step(w.Record, w)
 }
 
 func release(ids ...ledger.ClaimID) ledger.Step {
-	return ledger.Step{Release: &ledger.Release{IDs: ids}, Evidence: unneeded}
+	return step(record, ledger.Release{IDs: ids})
+}
+
+func step(on dns.Record, action ledger.Action) ledger.Step {
+	return ledger.Step{Key: ledger.KeyOf(on), Action: action, Evidence: unneeded}
 }
 
 func given(evidence ledger.Evidence, step ledger.Step) ledger.Step {

@@ -7,12 +7,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
 func TestSpellingsOfOneName(t *testing.T) {
 	for _, typed := range []string{"_3f2a.example.com", "_3F2A.Example.COM.", " _3f2a.example.com\r\n", "_3f2a.example.com.\n"} {
-		name, err := ledger.ParseRecordName(typed)
+		name, err := ledger.ParseRecordName(dns.CNAME, typed)
 		require.NoError(t, err)
 		assert.Equal(t, recordName, name)
 	}
@@ -20,7 +21,7 @@ func TestSpellingsOfOneName(t *testing.T) {
 
 func TestBadNamesSayWhatIsWrong(t *testing.T) {
 	longest := strings.Repeat(strings.Repeat("a", 60)+".", 4) + "b"
-	_, err := ledger.ParseRecordName(longest)
+	_, err := ledger.ParseRecordName(dns.CNAME, longest)
 	require.NoError(t, err)
 
 	for typed, cause := range map[string]string{
@@ -35,16 +36,16 @@ func TestBadNamesSayWhatIsWrong(t *testing.T) {
 		longest + "c":                    "no room",
 		strings.Repeat("a.", 1_000_000):  "DNS allows 253",
 	} {
-		_, err := ledger.ParseRecordName(typed)
+		_, err := ledger.ParseRecordName(dns.CNAME, typed)
 		require.ErrorContains(t, err, cause)
 		assert.Less(t, len(err.Error()), 500)
 	}
 }
 
 func TestDomainsMatchByWholeLabels(t *testing.T) {
-	assert.True(t, ledger.Name("a.example.com").Within("example.com"))
-	assert.True(t, ledger.Name("example.com").Within("example.com"))
-	assert.False(t, ledger.Name("badexample.com").Within("example.com"))
+	assert.True(t, dns.Name("a.example.com").Within("example.com"))
+	assert.True(t, dns.Name("example.com").Within("example.com"))
+	assert.False(t, dns.Name("badexample.com").Within("example.com"))
 }
 
 func TestOwners(t *testing.T) {

@@ -99,7 +99,7 @@ func TestClaimsBehaveAsASet(t *testing.T) {
 			},
 			"": func(t *rapid.T) {
 				require.ElementsMatch(t, held, ids(s.sidecar()))
-				require.Equal(t, len(held) > 0, s.Serves(target))
+				require.Equal(t, len(held) > 0, s.serves(target))
 				require.Equal(t, len(held) > 0, s.txt() != nil)
 			},
 		})
@@ -118,11 +118,11 @@ func FuzzSidecar(f *testing.F) {
 	f.Add("\"v=shared1\"\n\"owner=a claim=aaaaaaaa\"\n\"owner=b claim=bbbbbbbb\"")
 	f.Fuzz(func(t *testing.T, text string) {
 		values := strings.Split(text, "\n")
-		s := newStore(t).withCNAME(string(target)).withTXT(values...)
+		s := newStore(t).withCNAME(target).withTXT(values...)
 		before, err := s.Sidecar()
 		if err != nil {
 			swap, _ := s.decide(want(a, "one"), release(b))
-			require.Empty(t, swap.Changes)
+			require.Empty(t, swap.Changes())
 			return
 		}
 		again, err := ledger.ParseSidecar(before.Values())
@@ -131,7 +131,7 @@ func FuzzSidecar(f *testing.F) {
 		require.Equal(t, before.Unreadable(), again.Unreadable())
 
 		for _, id := range ids(before) {
-			s := newStore(t).withCNAME(string(target)).withTXT(values...)
+			s := newStore(t).withCNAME(target).withTXT(values...)
 			outcome := s.do(release(id))
 			require.NoError(t, outcome.Err)
 			requireNoGrowth(t, values, s.txt())
@@ -141,7 +141,7 @@ func FuzzSidecar(f *testing.F) {
 			require.False(t, outcome.DeletedRecord && len(others)+len(before.Unreadable()) > 0)
 		}
 		if s.do(want(c, "one")).Err == nil {
-			require.Equal(t, ledger.Claimed, s.Status(c, "one", target))
+			require.Equal(t, ledger.Claimed, s.status(c, "one", target))
 		}
 	})
 }

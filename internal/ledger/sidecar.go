@@ -7,17 +7,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"terraform-provider-shared/internal/dns"
 )
 
 const (
 	formatFamily  = "shared"
 	formatVersion = 1
 
-	// A swap carries the old set and the new, and a batch holds 32,000 characters.
-	maxSidecarLength = 15_700
-	maxSidecarValues = 400
-	maxValueLength   = 4_000
-	warnFromPercent  = 80
+	warnFromPercent = 80
 )
 
 // The reasons why a TXT set cannot be used as a sidecar.
@@ -42,7 +40,7 @@ type tag struct {
 	asRead string
 }
 
-// ParseSidecar reads the values of a TXT set as Route 53 lists them.
+// ParseSidecar reads the values of a TXT set as a [dns.Set] holds them.
 func ParseSidecar(values []string) (*Sidecar, error) {
 	var s Sidecar
 	damaged := false
@@ -106,11 +104,14 @@ func (t tag) quote() string {
 	return slices.Concat(t.head, slices.Concat(t.claims...)).quote()
 }
 
-// Values is the set as Route 53 takes it.
+// Values is the set as a host takes it. A nil sidecar has none.
 func (s *Sidecar) Values() []string {
+	if s == nil {
+		return nil
+	}
 	values := []string{s.header.quote()}
 	for _, t := range s.tags {
-		// Tags copied by hand can end up equal, which Route 53 refuses.
+		// Tags copied by hand can end up equal, which hosts refuse.
 		if value := t.quote(); !slices.Contains(values, value) {
 			values = append(values, value)
 		}
@@ -171,30 +172,27 @@ func (s *Sidecar) Origin() Origin {
 	return External
 }
 
-// Account is the account whose certificates use the record, if it is ACM's.
-func (s *Sidecar) Account() AccountTag { return AccountTag(s.header.get("account")) }
+// Account is the account whose certificates use the record, if any can.
+func (s *Sidecar) Account() AccountTag {
+	if s == nil {
+		return ""
+	}
+	return AccountTag(s.header.get("account"))
+}
 
 // Unreadable lists the values that are kept without being understood.
 func (s *Sidecar) Unreadable() []string { return s.unreadable }
 
 // PercentFull is how much of the tighter of the two size limits is used.
-func (s *Sidecar) PercentFull() int {
-	length, count := s.size()
-	return max(100*length/maxSidecarLength, 100*count/maxSidecarValues)
+func (s *Sidecar) PercentFull(limit dns.Size) int {
+	size := dns.SizeOf(s.Values())
+	return max(100*size.Length/limit.Length, 100*size.Values/limit.Values)
 }
 
 // NearlyFull reports whether it is time to warn about the size.
-func (s *Sidecar) NearlyFull() bool { return s.PercentFull() >= warnFromPercent }
+func (s *Sidecar) NearlyFull(limit dns.Size) bool { return s.PercentFull(limit) >= warnFromPercent }
 
-func (s *Sidecar) size() (length, count int) {
-	values := s.Values()
-	return totalLength(values), len(values)
-}
-
-// Describes reports whether the header was written for a CNAME with this value.
-func (s *Sidecar) Describes(target Name) bool { return s.header.get("target") == targetDigest(target) }
-
-// heldBesides reports whether anything but the claim id has a hold on the record.
-func (s *Sidecar) heldBesides(id ClaimID) bool {
-	return len(s.unreadable) > 0 || slices.ContainsFunc(s.Claims(), func(c Claim) bool { return c.ID != id })
+// Describes reports whether the header was written for a record with this canonical value.
+func (s *Sidecar) Describes(value string) bool {
+	return s.header.get("target") == digest(value, headerDigestLength)
 }

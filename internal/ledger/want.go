@@ -3,124 +3,198 @@ package ledger
 import (
 	"slices"
 	"strings"
+
+	"terraform-provider-shared/internal/dns"
 )
 
 // Want asks for a record to exist and to carry a claim.
 type Want struct {
 	Claim  Claim
-	Target Name
-	TTL    TTL
+	Record dns.Record
+	TTL    dns.TTL
 	// Account is that of the claim's certificate, else that of the credentials.
+	// It matters only where [NeedsAccount] says so.
 	Account AccountTag
 	// Adopt lets the last release delete a record that was made elsewhere.
 	Adopt bool
-	// Retime applies TTL to a record of ours that nobody else claims.
-	Retime bool
+	// SetTTL applies TTL to a CNAME of ours that nobody else claims.
+	SetTTL bool
+	// KeepCert leaves a claim that is already there with the certificate that it
+	// names, while the new one is not issued yet.
+	KeepCert bool
 	// Supersede drops the pending claims that killed runs of the same owner and
 	// certificate left behind.
 	Supersede bool
-	// Touch writes even if nothing differs, to get a change to wait for.
-	Touch bool
+	// ForceWrite writes even if nothing differs, to get a commit to wait for.
+	ForceWrite bool
+	// CreateCAASet is the user's consent to shut out every other authority.
+	CreateCAASet bool
+	// Replaces is a value of the same claim that cannot stand beside this one, and that goes in the same swap.
+	Replaces Key
+
+	// verifying means that this very want may have made the sidecar.
+	verifying bool
 }
 
-func (w *Want) apply(before draft, evidence Evidence) (draft, Outcome) {
-	after, outcome := w.ensureRecord(before, evidence)
-	if outcome.Err != nil || outcome.NeedsEvidence {
+// NeedsAccount reports whether a record's header says whose certificates use it.
+func NeedsAccount(r dns.Record) bool {
+	return IsACM(r) || r.Type == dns.CAA && r.Property().NamesAmazon()
+}
+
+func (w Want) apply(before draft, in setting) (draft, Outcome) {
+	after, outcome := w.clearName(before, in)
+	if outcome.stops() {
 		return before, outcome
 	}
-	if w.Adopt {
-		after.sidecar = after.sidecar.withHeader("origin", string(Created))
+	_, exists := after.Find()
+	if !exists {
+		if err := w.checkRoom(after, in.Limits.Shared); err != nil {
+			return before, Outcome{Err: err}
+		}
+		after = after.withRecord(w.Record, w.TTL)
 	}
-	after.sidecar = w.ensureClaim(after.sidecar, before.asking)
-	if before.sidecar != nil && after.sidecar.outgrows(before.sidecar) {
-		return before, Outcome{Err: &FullError{before.name, len(before.sidecar.Claims())}}
+	outcome.CreatedRecord, outcome.Changed = !exists, w.ForceWrite
+
+	after = w.withHeader(after, outcome.CreatedRecord, in)
+	after.sidecar = w.withClaim(after.sidecar, in)
+	trimmed, fits := after.sidecar.within(in.Limits.Sidecar, before.sidecar)
+	if !fits {
+		return before, Outcome{Err: &FullError{Key: before.Key, Claims: len(before.sidecar.Claims()), Limit: in.Limits.Sidecar}}
 	}
-	if w.Retime && after.record.TTL != w.TTL && after.sidecar.Origin() == Created && !after.sidecar.heldBesides(w.Claim.ID) {
-		retimed := *after.record
-		retimed.TTL = w.TTL
-		after.record = &retimed
+	after.sidecar = trimmed
+	set := after.Set()
+	if w.SetTTL && set.Type == dns.CNAME && set.TTL != w.TTL && after.sidecar.Origin() == Created && w.othersIn(after, in).Reason == "" {
+		set.TTL, outcome.ChangedTTL = w.TTL, true
+		after = after.withSet(set)
 	}
-	outcome.Changed = w.Touch || after.record != before.record || before.sidecar == nil ||
-		!slices.Equal(after.sidecar.Values(), before.sidecar.Values())
 	return after, outcome
 }
 
-// ensureRecord leaves the draft with the wanted CNAME and a header that describes it.
-func (w *Want) ensureRecord(d draft, evidence Evidence) (draft, Outcome) {
-	described := d.sidecar != nil && slices.ContainsFunc(w.Target.spellings(), d.sidecar.Describes)
-	switch {
-	case len(d.foreign) > 0:
-		return d, w.conflict(d, d.foreign...)
-	case d.record != nil && !d.record.Target().Serves(w.Target):
-		if _, mine := d.sidecar.Claim(w.Claim.ID); !mine || !d.sidecar.Describes(d.record.Target()) {
-			return d, w.conflict(d, *d.record)
-		}
-		if outcome, blocked := w.objectToRetarget(d, evidence); blocked {
-			return d, outcome
-		}
-		d.record = nil
-	case d.sidecar != nil && !described && d.sidecar.heldBesides(w.Claim.ID):
-		return d, w.conflict(d)
+// clearName leaves the name with the wanted record or with room for it.
+func (w Want) clearName(d draft, in setting) (draft, Outcome) {
+	conflict := func(found ...dns.Set) (draft, Outcome) {
+		return d, Outcome{Err: &ConflictError{Wanted: w.Record, Found: found, Owners: d.sidecar.Owners()}}
 	}
+	record, exists := d.Find()
+	_, mine := d.sidecar.Claim(w.Claim.ID)
+	switch obstacles := d.Obstacles(); {
+	case len(obstacles) > 0:
+		return conflict(obstacles...)
+	case exists && !Serves(record.Value, w.Record):
+		if !mine || !d.sidecar.Describes(record.Value) {
+			return conflict(d.Set())
+		}
+		return w.retarget(d, record, in)
+	case d.sidecar != nil && !w.describedBy(d.sidecar) && w.othersIn(d, in).Reason != "":
+		return conflict()
+	}
+	return d, Outcome{}
+}
 
+// retarget judges a change of one's own CNAME as it would a last release.
+func (w Want) retarget(d draft, old dns.Record, in setting) (draft, Outcome) {
+	kept := w.othersIn(d, in)
+	if kept.Reason == "" && !w.Adopt {
+		kept = d.notOurs()
+	}
+	outcome := Outcome{Kept: kept}
+	if kept.Reason == "" {
+		_, outcome = d.neededByCertificate(old, departure{from: d.sidecar, cert: w.Claim.Cert, nameless: w.Claim.Cert == ""}, in)
+	}
+	if outcome.Kept.Reason != "" {
+		return d, Outcome{Err: &RetargetError{Record: old, Kept: outcome.Kept, Owner: w.Claim.Owner}}
+	}
+	outcome.DeletedRecord = outcome.Question == nil
+	return d.withoutRecord(old), outcome
+}
+
+// othersIn says what holds the record besides the claims that want, in this swap, just what this one does.
+func (w Want) othersIn(d draft, in setting) Keep {
+	d.sidecar = d.sidecar.without(func(c Claim) bool {
+		return slices.ContainsFunc(in.wants, func(other Want) bool {
+			return other.Claim.ID == c.ID && other.Record == w.Record && other.TTL == w.TTL
+		})
+	})
+	return d.heldBy()
+}
+
+func (w Want) describedBy(s *Sidecar) bool {
+	return s != nil && slices.ContainsFunc(spellings(w.Record), s.Describes)
+}
+
+// checkRoom judges the set that the record is about to join.
+func (w Want) checkRoom(d draft, limit dns.Size) error {
+	set := d.Set()
+	if set.Type == dns.CAA && !set.Exists() && !w.CreateCAASet {
+		return &FirstCAAError{w.Record}
+	}
+	if policy := w.Record.Policy(); policy != "" {
+		for _, value := range set.Canonical() {
+			if other := (dns.Record{Name: set.Name, Type: set.Type, Value: value}); other.Policy() == policy {
+				return &SecondPolicyError{Wanted: w.Record, Found: other}
+			}
+		}
+	}
+	if dns.SizeOf(d.withRecord(w.Record, w.TTL).Set().Values).Exceeds(limit) {
+		return &SetFullError{Wanted: w.Record, Limit: limit}
+	}
+	return nil
+}
+
+// withHeader makes the header describe the record, which is in the draft by now.
+func (w Want) withHeader(d draft, created bool, in setting) draft {
+	described := w.describedBy(d.sidecar)
 	if d.sidecar == nil {
 		d.sidecar = newSidecar()
 	}
-	created := d.record == nil
-	if created {
-		d.record = &RecordSet{Name: d.name, Type: CNAME, TTL: w.TTL, Values: []string{string(w.Target) + "."}}
-		d.sidecar = d.sidecar.withHeader("origin", string(Created))
-	} else if !d.sidecar.Describes(d.record.Target()) {
-		d.sidecar = d.sidecar.withHeader("origin", string(External))
-	}
-	d.sidecar = d.sidecar.withHeader("target", targetDigest(d.record.Target()))
-	if !described {
-		d.sidecar = d.sidecar.withHeader("account", "")
-	}
-	return d, Outcome{CreatedRecord: created}
-}
-
-func (w *Want) conflict(d draft, found ...RecordSet) Outcome {
-	return Outcome{Err: &ConflictError{Record: d.name, Wanted: w.Target, Found: found, Owners: d.sidecar.Owners()}}
-}
-
-// objectToRetarget judges a change of one's own value as it would a last release.
-func (w *Want) objectToRetarget(d draft, evidence Evidence) (Outcome, bool) {
-	refusal := &RetargetError{Record: d.name, Others: d.sidecar.without(w.isMine).Owners()}
+	record, _ := d.Find()
+	// A repair keeps the origin. But if the record went just before our own first sidecar came, nobody else has made it.
 	switch {
-	case len(refusal.Others) > 0:
-		refusal.Reason = KeptClaimed
-	case len(d.sidecar.unreadable) > 0:
-		refusal.Reason = KeptUnreadable
-	case d.sidecar.Origin() != Created && !w.Adopt:
-		refusal.Reason = KeptExternal
-	default:
-		outcome, blocked := evidence.objection(d.record.Target(), d.sidecar.Account())
-		if !blocked || outcome.NeedsEvidence {
-			return outcome, blocked
-		}
-		refusal.Reason, refusal.NeededBy = outcome.Kept, outcome.NeededBy
+	case w.Adopt, created && (!described || w.verifying && w.othersIn(d, in).Reason == ""):
+		d = d.withHeader("origin", string(Created))
+	case !created && !d.sidecar.Describes(record.Value):
+		d = d.withHeader("origin", string(External))
 	}
-	return Outcome{Err: refusal}, true
+	d = d.withHeader("target", digest(record.Value, headerDigestLength))
+	if !described {
+		d = d.withHeader("account", "")
+	}
+	return d
 }
 
-func (w *Want) ensureClaim(s *Sidecar, alive []ClaimID) *Sidecar {
-	claim := w.Claim
-	if w.Target.IsACMTarget() {
-		vouched := slices.ContainsFunc(s.Claims(), func(c Claim) bool { return c.Cert != "" && !w.isMine(c) })
-		if s.Account() == "" || claim.Cert != "" && !vouched {
-			s = s.withHeader("account", string(w.Account))
-		}
+// withAccount names the want's account, unless the certificate of another claim vouches for the one that is there.
+func (w Want) withAccount(s *Sidecar) *Sidecar {
+	vouched := slices.ContainsFunc(s.Claims(), func(c Claim) bool { return c.Cert != "" && c.ID != w.Claim.ID })
+	if NeedsAccount(w.Record) && (s.Account() == "" || w.Claim.Cert != "" && !vouched) {
+		return s.withHeader("account", string(w.Account))
 	}
-	if s.Account() == "" || s.Account() != w.Account {
-		claim.Cert = ""
+	return s
+}
+
+// storedCert is empty where a sweep would look for the certificate in the wrong account.
+func (w Want) storedCert(s *Sidecar) CertRef {
+	if account := w.withAccount(s).Account(); account == "" || account != w.Account {
+		return ""
+	}
+	return w.Claim.Cert
+}
+
+func (w Want) withClaim(s *Sidecar, in setting) *Sidecar {
+	claim := w.Claim
+	claim.Cert = w.storedCert(s)
+	switch old, had := s.Claim(claim.ID); {
+	case had && old.Cert != claim.Cert && w.KeepCert:
+		s, claim.Cert = s.remembering(claim.Cert), old.Cert // In case the rotation is abandoned.
+	case had && old.Cert != claim.Cert:
+		s = w.withAccount(s).remembering(old.Cert)
+	default:
+		s = w.withAccount(s)
 	}
 	if w.Supersede {
 		s = s.without(func(c Claim) bool {
-			return c.Pending && !slices.Contains(alive, c.ID) && c.Cert == claim.Cert && strings.EqualFold(string(c.Owner), string(claim.Owner))
+			alive := slices.ContainsFunc(in.wants, func(other Want) bool { return other.Claim.ID == c.ID })
+			return c.Pending && !alive && c.Cert == claim.Cert && strings.EqualFold(string(c.Owner), string(claim.Owner))
 		})
 	}
 	return s.withClaim(claim)
 }
-
-func (w *Want) isMine(c Claim) bool { return c.ID == w.Claim.ID }

@@ -3,12 +3,11 @@ package ledger
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-)
 
-const maxStringLength = 255
+	"terraform-provider-shared/internal/dns"
+)
 
 // field is one key=value of a TXT value. The value stays as it was written, so
 // that writing it back neither changes nor lengthens it.
@@ -16,23 +15,13 @@ type field struct{ key, written string }
 
 type fields []field
 
-// txtString matches one quoted string at the start of a value.
-var txtString = regexp.MustCompile(`^ *"((?:[^"\\]|\\.)*)"`)
-
 // unquote joins the strings of a TXT value. It reports whether the result is
 // plain: well quoted, printable ASCII and free of escapes.
 func unquote(value string) (text string, plain bool) {
-	plain = true
-	for value != "" {
-		match := txtString.FindStringSubmatch(value)
-		if match == nil {
-			return text, false
-		}
-		plain = plain && len(match[1]) <= maxStringLength
-		text += match[1]
-		value = value[len(match[0]):]
-	}
-	return text, plain && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' })
+	parts, quoted := dns.Unquote(value)
+	tooLong := slices.ContainsFunc(parts, func(part string) bool { return len(part) > dns.MaxStringLength })
+	odd := strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' || r == '\\' })
+	return strings.Join(parts, ""), quoted && !tooLong && !odd
 }
 
 func parseFields(text string) (fields, bool) {
@@ -53,11 +42,7 @@ func (f fields) quote() string {
 	for i, one := range f {
 		parts[i] = one.key + "=" + one.written
 	}
-	var cut []string
-	for chunk := range slices.Chunk([]byte(strings.Join(parts, " ")), maxStringLength) {
-		cut = append(cut, `"`+string(chunk)+`"`)
-	}
-	return strings.Join(cut, " ")
+	return dns.Quote(strings.Join(parts, " "))
 }
 
 func (f fields) index(key string) int {

@@ -11,9 +11,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/samber/lo"
 
+	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
-	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/zones"
 )
 
 type lifetime string
@@ -27,7 +30,6 @@ const (
 type certificateModel struct {
 	claimModel
 	zoneIDsModel
-	CertificateARN  types.String `tfsdk:"certificate_arn"`
 	ExcludeDomains  types.Set    `tfsdk:"exclude_domains"`
 	WaitForIssuance types.Bool   `tfsdk:"wait_for_issuance"`
 	RecordLifetime  types.String `tfsdk:"record_lifetime"`
@@ -38,19 +40,20 @@ type certificateModel struct {
 	RenewalStatus     types.String `tfsdk:"renewal_status"`
 }
 
-var _ checked = (*certificateModel)(nil)
+var proofType = types.ObjectType{AttrTypes: map[string]attr.Type{"zone_id": types.StringType, "name": types.StringType, "value": types.StringType}}
 
-var proofType = types.ObjectType{AttrTypes: merged(placeType.AttrTypes, map[string]attr.Type{"value": types.StringType})}
+func (*certificateModel) TypeSuffix() string { return "_certificate_validation" }
 
-func (*certificateModel) Describe(ctx context.Context) (string, schema.Schema) {
-	return "_certificate_validation", claimSchema(ctx, "Claims the validation records of an ACM certificate, and waits until it is issued.", attributes{
+func (*certificateModel) Schema() schema.Schema {
+	const description = "Claims the validation records of an ACM certificate, and waits until it is issued."
+	return claimSchema(description, "`claimed`, or `released` with `until_issued`", attributes{
 		"certificate_arn": requiredText("The certificate, in any region of the provider's account. "+
 			"A listener that uses this attribute is created after issuance.", arnInput),
 		"zone_ids": zoneIDsAttribute(),
 		"exclude_domains": schema.SetAttribute{
 			Optional: true, ElementType: types.StringType, Validators: eachElement(domainInput),
-			MarkdownDescription: "Domains whose records you add at another DNS host, with every name under them. " +
-				"The wait still covers the whole certificate. Defaults to none.",
+			MarkdownDescription: "Domains whose records you add yourself, with every name under them. " +
+				"The wait still covers the whole certificate.",
 		},
 		"wait_for_issuance": boolWithDefault(true, "Wait until ACM has issued the certificate. Defaults to `true`."),
 		"record_lifetime": schema.StringAttribute{
@@ -64,7 +67,7 @@ func (*certificateModel) Describe(ctx context.Context) (string, schema.Schema) {
 			NestedObject: schema.NestedAttributeObject{Attributes: attributes{
 				"name":    computedText("The name of the record."),
 				"value":   computedText("The name that it points to."),
-				"zone_id": computedText("The hosted zone."),
+				"zone_id": computedText("The zone."),
 			}},
 		},
 		"fqdns":              fqdnsAttribute(),
@@ -77,21 +80,23 @@ func (*certificateModel) Blame() blame {
 	return blame{name: "certificate_arn", value: "certificate_arn"}
 }
 
-func (m *certificateModel) Certificate() (claims.ARN, bool) {
-	return arnInput.read(m.CertificateARN), lifetimeInput.read(m.RecordLifetime) == untilIssued
+func (m *certificateModel) Transient() bool {
+	return lifetimeInput.read(m.RecordLifetime) == untilIssued
 }
 
-func (m *certificateModel) check() diag.Diagnostics {
+func (m *certificateModel) Choice() zones.Choice { return m.choice(m.ZoneID) }
+
+func (m *certificateModel) Check() diag.Diagnostics {
 	diags := m.checkZoneIDs()
-	if _, transient := m.Certificate(); transient && m.WaitForIssuance.Equal(types.BoolValue(false)) {
+	if m.Transient() && m.WaitForIssuance.Equal(types.BoolValue(false)) {
 		diags.AddAttributeError(path.Root("record_lifetime"), "Records would be released too early",
 			`With record_lifetime = "until_issued", the provider must see the certificate issued. Remove wait_for_issuance = false, or remove record_lifetime.`)
 	}
 	return diags
 }
 
-func (m *certificateModel) excluded() []ledger.Name {
-	var domains []ledger.Name
+func (m *certificateModel) excluded() []dns.Name {
+	var domains []dns.Name
 	for _, element := range m.ExcludeDomains.Elements() {
 		domain, _ := element.(types.String)
 		domains = append(domains, domainInput.read(domain))
@@ -100,68 +105,68 @@ func (m *certificateModel) excluded() []ledger.Name {
 	return slices.Compact(domains)
 }
 
-// placed lists the records of the last apply.
-func (m *certificateModel) placed() []claims.Record {
-	var records []claims.Record
+func (m *certificateModel) Applied() []claims.Record {
 	elements := m.Records.Elements()
-	for _, domain := range slices.Sorted(maps.Keys(elements)) {
-		records = append(records, claims.Record{Place: placeOf(elements[domain]), Target: ledger.Name(member(elements[domain], "value").ValueString())})
-	}
-	return records
+	return lo.UniqMap(slices.Sorted(maps.Keys(elements)), func(domain string, _ int) claims.Record { return storedRecord(elements[domain]) })
 }
 
 func (m *certificateModel) CarryOver(prior *certificateModel) {
-	m.carryOverZoneIDs(prior.zoneIDsModel)
-	m.CertificateARN = arnInput.respelled(m.CertificateARN, prior.CertificateARN)
 	m.RecordLifetime = lifetimeInput.respelled(m.RecordLifetime, prior.RecordLifetime)
-	m.ExcludeDomains = keepSpelling(m.ExcludeDomains, prior.ExcludeDomains, slices.Equal(m.excluded(), prior.excluded()))
 	m.Records, m.FQDNs, m.CertificateStatus, m.RenewalStatus = prior.Records, prior.FQDNs, prior.CertificateStatus, prior.RenewalStatus
+}
+
+func (m *certificateModel) Respell(prior *certificateModel) {
+	m.respellZoneIDs(prior.zoneIDsModel)
+	m.ExcludeDomains = keepSpelling(m.ExcludeDomains, prior.ExcludeDomains, slices.Equal(m.excluded(), prior.excluded()))
 }
 
 func (m *certificateModel) SamePlaces(prior *certificateModel) bool {
 	return m.CertificateARN.Equal(prior.CertificateARN) && m.ZoneIDs.Equal(prior.ZoneIDs) && m.ExcludeDomains.Equal(prior.ExcludeDomains)
 }
 
-func (m *certificateModel) Expect(settled bool) {
+func (m *certificateModel) Expect(settled *certificateModel) {
 	m.CertificateStatus, m.RenewalStatus = types.StringUnknown(), types.StringUnknown()
+	m.ID, m.Records, m.FQDNs = types.StringUnknown(), types.MapUnknown(proofType), types.SetUnknown(types.StringType)
+	if settled != nil {
+		m.ID, m.Records, m.FQDNs = settled.ID, settled.Records, settled.FQDNs
+	}
 	if m.RecordLifetime.IsUnknown() {
 		m.ClaimStatus = types.StringUnknown()
 	}
-	if !settled {
-		m.ID, m.Records, m.FQDNs = types.StringUnknown(), types.MapUnknown(proofType), types.SetUnknown(types.StringType)
-	}
 }
 
-func (m *certificateModel) Apply(ctx context.Context, engine *claims.Engine, c change[certificateModel]) (claims.Result, error) {
-	validation := claims.Validation{
-		Request: c.Request, Zones: m.choice(m.ZoneID), Exclude: m.excluded(), Wait: m.WaitForIssuance.ValueBool(),
-		Known: c.prior != nil && m.CertificateARN.Equal(c.prior.CertificateARN),
-	}
-	if c.settled {
-		for _, record := range c.prior.placed() {
-			validation.Zones.Settled = append(validation.Zones.Settled, record.Place)
-		}
-	}
-	validated, err := engine.Validate(ctx, validation)
+func (m *certificateModel) validation(c change) claims.Validation {
+	return claims.Validation{Request: c.Request, Exclude: m.excluded(), Wait: m.WaitForIssuance.ValueBool(), Known: c.sameCertificate}
+}
 
+func (m *certificateModel) Apply(ctx context.Context, engine *claims.Engine, c change) (claims.Result, error) {
+	validated, err := engine.Validate(ctx, m.validation(c))
 	elements := map[string]attr.Value{}
+	var records []dns.Record
 	for domain, record := range validated.Records {
+		records = append(records, record.Record)
 		elements[string(domain)] = types.ObjectValueMust(proofType.AttrTypes, map[string]attr.Value{
-			"name": stringValue(record.Name), "value": stringValue(record.Target), "zone_id": stringValue(record.Zone),
+			"name": stringValue(record.Name), "value": stringValue(record.Value), "zone_id": stringValue(record.Zone),
 		})
 	}
-	m.ID, m.Records = types.StringValue(c.Certificate.String()), types.MapValueMust(proofType, elements)
-	m.FQDNs = fqdns(m.placed())
+	m.ID, m.Records, m.FQDNs = types.StringValue(c.Certificate.String()), types.MapValueMust(proofType, elements), fqdns(records)
 	m.setStatuses(validated.Certificate)
 	return validated.Result, err
 }
 
-func (m *certificateModel) setStatuses(certificate claims.Certificate) {
+func (m *certificateModel) setStatuses(certificate certs.Certificate) {
 	m.CertificateStatus, m.RenewalStatus = stringOrNull(certificate.Status), stringOrNull(certificate.Renewal)
 }
 
-func (m *certificateModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
-	standing, certificate, err := engine.RefreshValidation(ctx, holder, m.placed())
-	m.setStatuses(certificate)
-	return standing, err
+func (m *certificateModel) Preview(ctx context.Context, engine *claims.Engine, c change) []claims.Fate {
+	return engine.PreviewValidation(ctx, m.validation(c))
+}
+
+func (m *certificateModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.RefreshResult, error) {
+	request := claims.Request{Holder: holder, Wanted: m.Applied(), Zones: m.Choice()}
+	result, certificate, err := engine.RefreshValidation(ctx, m.validation(change{Request: request}))
+	if certificate.Status != "" {
+		m.setStatuses(certificate)
+	}
+	return result, err
 }

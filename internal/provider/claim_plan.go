@@ -2,7 +2,10 @@ package provider
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -14,75 +17,132 @@ import (
 	"terraform-provider-shared/internal/ledger"
 )
 
-// checked is a model with rules that the validator of one attribute cannot see.
-type checked interface{ check() diag.Diagnostics }
+// previewLimit outlasts a region that is silent.
+const previewLimit = 45 * time.Second
 
 func (*claimResource[M, P]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	config, hasRules := any(new(M)).(checked)
-	if !hasRules {
-		return
-	}
-	if resp.Diagnostics.Append(req.Config.Get(ctx, config)...); !resp.Diagnostics.HasError() {
-		resp.Diagnostics.Append(config.check()...)
+	config := P(new(M))
+	resp.Diagnostics.Append(req.Config.Get(ctx, config)...)
+	if !resp.Diagnostics.HasError() {
+		resp.Diagnostics.Append(config.Check()...)
 	}
 }
 
-// ModifyPlan turns the drift that Read reported into an update. It makes no call.
+// ModifyPlan turns the drift that Read reported into an update, and says what an apply will do to each record.
 func (r *claimResource[M, P]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	// Decoding is slow, and most instances of a large plan have nothing to do.
-	if unchangedAndAtRest(ctx, req.Plan, req.State) {
+	if !r.client.pulumi && unchangedAndAtRest(ctx, req.Plan, req.State) {
 		return
 	}
 	var planned, prior P
 	resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...)
-	if resp.Diagnostics.Append(req.State.Get(ctx, &prior)...); resp.Diagnostics.HasError() || planned == nil {
+	resp.Diagnostics.Append(req.State.Get(ctx, &prior)...)
+	switch {
+	case resp.Diagnostics.HasError():
+		return
+	case planned == nil:
+		resp.Diagnostics.Append(r.preview(ctx, nil, prior)...)
 		return
 	}
-	m := planned.Common()
+	resp.Diagnostics.Append(r.planForPulumi(ctx, planned, prior)...)
+	if resp.Diagnostics.HasError() {
+		return
+	}
 	if prior != nil {
-		m.carryOverCommon(prior.Common())
+		planned.Common().carryOverCommon(prior.Common())
 		planned.CarryOver(prior)
-		if resp.Diagnostics.Append(resp.Plan.Set(ctx, planned)...); unchangedAndAtRest(ctx, resp.Plan, req.State) {
+		if r.meansNoChange(ctx, planned, prior, req) {
+			resp.Plan.Raw = req.State.Raw
 			return
 		}
 	}
 
-	if !r.client.offline() && !m.Owner.IsUnknown() {
-		resp.Diagnostics.Append(r.requireOwner(m)...)
+	m := planned.Common()
+	resp.Diagnostics.Append(r.checkAgainstSettings(planned)...)
+	m.ClaimID, m.ClaimStatus, m.Claims = types.StringUnknown(), stringValue(claims.AtRest(planned.Transient())), types.ListUnknown(placeType)
+	if prior != nil && !prior.Common().ClaimID.IsNull() && !mayBeCopy(planned, prior) {
+		m.ClaimID = prior.Common().ClaimID
 	}
-	if m.ClaimID.IsNull() {
-		m.ClaimID = types.StringUnknown()
-	}
-	m.ClaimStatus, m.Claims = stringValue(restingStatus(planned)), types.ListUnknown(placeType)
 	planned.Expect(settled(planned, prior))
 	resp.Diagnostics.Append(resp.Plan.Set(ctx, planned)...)
+	if prior != nil && !resp.Diagnostics.HasError() && req.Config.Raw.IsFullyKnown() {
+		resp.Diagnostics.Append(r.preview(ctx, planned, prior)...)
+	}
 }
 
 func unchangedAndAtRest(ctx context.Context, plan tfsdk.Plan, state tfsdk.State) bool {
 	var status ledger.Status
-	return plan.Raw.Equal(state.Raw) && !state.GetAttribute(ctx, path.Root("claim_status"), &status).HasError() &&
-		(status == ledger.Claimed || status == claims.Released)
+	return plan.Raw.Equal(state.Raw) && !state.GetAttribute(ctx, path.Root("claim_status"), &status).HasError() && atRest(status)
 }
 
-func restingStatus[M any, P claimant[M]](model P) ledger.Status {
-	if _, transient := model.Certificate(); transient {
-		return claims.Released
+func atRest(status ledger.Status) bool { return status == ledger.Claimed || status == claims.Released }
+
+// meansNoChange reports whether the plan is the prior state in another spelling.
+//
+// An apply plans once more, and must agree with a first plan in which some part of
+// a collection may have been unknown. So collections are respelled only here, and
+// only by a process that has refreshed, which one that applies never has.
+func (r *claimResource[M, P]) meansNoChange(ctx context.Context, planned, prior P, req resource.ModifyPlanRequest) bool {
+	if r.client.refreshed != nil && r.client.refreshed.Load() {
+		planned = respelled(planned, prior)
 	}
-	return ledger.Claimed
+	return atRest(prior.Common().status()) && !req.Plan.Set(ctx, planned).HasError() && req.Plan.Raw.Equal(req.State.Raw)
 }
 
-// settled reports whether an update keeps the zones that the last apply chose,
-// so that the plan can show them and a repair needs no right to list zones.
-func settled[M any, P claimant[M]](planned, prior P) bool {
-	return prior != nil && planned.SamePlaces(prior) && planned.Common().ZoneID.Equal(prior.Common().ZoneID) &&
-		!slices.Contains([]ledger.Status{claims.Unclaimed, claims.Incomplete, claims.ZoneMissing}, prior.Common().status())
+func respelled[M any, P claimant[M]](planned, prior P) P {
+	changed := P(new(*planned))
+	changed.Respell(prior)
+	return changed
 }
 
-func (r *claimResource[M, P]) requireOwner(m *claimModel) (diags diag.Diagnostics) {
-	if r.owner(m) == "" {
+// settled gives the prior state if an update keeps the zones that the last apply
+// chose, so that the plan can show them and a repair needs no right to list zones.
+func settled[M any, P claimant[M]](planned, prior P) P {
+	if prior == nil || !claims.KeepsZones(prior.Common().status()) {
+		return nil
+	}
+	if !respelled(planned, prior).SamePlaces(prior) || !planned.Common().ZoneID.Equal(prior.Common().ZoneID) {
+		return nil
+	}
+	return prior
+}
+
+// mayBeCopy reports whether the claims in DNS may have another owner and another certificate than the plan.
+func mayBeCopy[M any, P claimant[M]](planned, prior P) bool {
+	now, was := planned.Common(), prior.Common()
+	sound := slices.Contains([]ledger.Status{ledger.Claimed, claims.Released, claims.ReleaseDue, claims.RenewalDue}, was.status())
+	return !now.CertificateARN.IsNull() && (!sound || !now.CertificateARN.Equal(was.CertificateARN))
+}
+
+// checkAgainstSettings applies the rules that need the provider's block.
+func (r *claimResource[M, P]) checkAgainstSettings(planned P) (diags diag.Diagnostics) {
+	if r.client.offline() {
+		return nil
+	}
+	if m := planned.Common(); !m.Owner.IsUnknown() && r.owner(m) == "" {
 		diags.AddAttributeError(path.Root("owner"), "Missing owner",
 			`A claim needs an owner, so that people can tell who holds a record. Set owner = "team/environment" on the provider or on this resource, `+
 				"or set "+ownerVariable+". The owner is public in DNS.")
 	}
+	choice := planned.Choice()
+	for _, id := range append(slices.Collect(maps.Values(choice.ByDomain)), choice.Default) {
+		if id != "" && !r.client.engine.Zones.Takes(id) {
+			diags.AddAttributeError(path.Root("zone_id"), "Invalid hosted zone id", fmt.Sprintf("%q is not a hosted zone id at any configured DNS host. "+
+				"For Route 53, give one such as Z0123456789ABCDEFGHIJ, or leave it out to have the zone found.", id))
+		}
+	}
 	return diags
+}
+
+// preview never fails a plan. Planned is nil for a destroy.
+func (r *claimResource[M, P]) preview(ctx context.Context, planned, prior P) diag.Diagnostics {
+	if r.client.offline() || prior == nil || len(prior.Common().held()) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, previewLimit)
+	defer cancel()
+	if planned == nil {
+		return destroyWarning(r.client.engine.PreviewDestroy(ctx, r.holder(prior)))
+	}
+	return updateWarning(planned.Preview(ctx, r.client.engine, r.change(planned, prior)))
 }

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"reflect"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
@@ -27,13 +28,12 @@ var _ interface {
 	resource.ResourceWithMoveState
 } = (*claimResource[recordModel, *recordModel])(nil)
 
-func (*claimResource[M, P]) Metadata(ctx context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
-	suffix, _ := P(new(M)).Describe(ctx)
-	resp.TypeName = req.ProviderTypeName + suffix
+func (*claimResource[M, P]) Metadata(_ context.Context, req resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = req.ProviderTypeName + P(new(M)).TypeSuffix()
 }
 
-func (*claimResource[M, P]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	_, resp.Schema = P(new(M)).Describe(ctx)
+func (*claimResource[M, P]) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = P(new(M)).Schema()
 }
 
 func (r *claimResource[M, P]) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
@@ -42,13 +42,12 @@ func (r *claimResource[M, P]) Configure(_ context.Context, req resource.Configur
 
 func (r *claimResource[M, P]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	planned := P(new(M))
-	if resp.Diagnostics.Append(req.Plan.Get(ctx, planned)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Plan.Get(ctx, planned)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
-	limit, diags := planned.Common().Timeouts.Create(ctx, defaultTimeout)
-	resp.Diagnostics.Append(diags...)
 	// A failed Create is saved, as tainted, only so that its claims can be released.
-	if r.write(ctx, limit, planned, nil, &resp.Diagnostics) || len(planned.Common().held()) > 0 {
+	if r.write(ctx, creating, planned, nil, &resp.Diagnostics) || len(planned.Common().held()) > 0 {
 		save(ctx, &resp.State, planned, &resp.Diagnostics)
 	}
 }
@@ -56,12 +55,14 @@ func (r *claimResource[M, P]) Create(ctx context.Context, req resource.CreateReq
 func (r *claimResource[M, P]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	planned, prior := P(new(M)), P(new(M))
 	resp.Diagnostics.Append(req.Plan.Get(ctx, planned)...)
-	if resp.Diagnostics.Append(req.State.Get(ctx, prior)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, prior)...)
+	if !resp.Diagnostics.HasError() {
+		resp.Diagnostics.Append(r.planForPulumi(ctx, planned, prior).Errors()...)
+	}
+	if resp.Diagnostics.HasError() {
 		return
 	}
-	limit, diags := planned.Common().Timeouts.Update(ctx, defaultTimeout)
-	resp.Diagnostics.Append(diags...)
-	if r.write(ctx, limit, planned, prior, &resp.Diagnostics) {
+	if r.write(ctx, updating, planned, prior, &resp.Diagnostics) {
 		save(ctx, &resp.State, planned, &resp.Diagnostics)
 		return
 	}
@@ -73,92 +74,115 @@ func (r *claimResource[M, P]) Update(ctx context.Context, req resource.UpdateReq
 	save(ctx, &resp.State, prior, &resp.Diagnostics)
 }
 
+// change describes a write. Prior is nil in a Create.
+func (r *claimResource[M, P]) change(planned, prior P) change {
+	m := planned.Common()
+	c := change{Request: claims.Request{
+		Holder: r.holder(planned), Zones: planned.Choice(), TTL: dns.TTL(m.TTL.ValueInt64()), Adopt: m.DeletePreexisting.ValueBool(),
+	}}
+	if prior == nil || prior.Common().ClaimID.IsNull() {
+		c.ID, c.New = r.client.engine.NewClaimID(), true
+		return c
+	}
+	old := r.holder(prior)
+	c.ID, c.Held, c.MayBeCopy = old.ID, old.Held, m.ClaimID.IsUnknown()
+	c.SetTTL, c.sameCertificate = !m.TTL.Equal(prior.Common().TTL), c.Certificate == old.Certificate
+	if settled(planned, prior) != nil {
+		c.Wanted = prior.Applied()
+	}
+	// A failed update keeps the old arguments, so what it added still counts as a first claim.
+	if prior.Common().DeletePreexisting.ValueBool() {
+		c.Settled = lo.Intersect(old.Held, claims.PlacesOf(prior.Applied()))
+	}
+	return c
+}
+
 // write reconciles the claims and reports success. Either way, planned then
 // lists every claim that this call knows may exist.
-func (r *claimResource[M, P]) write(ctx context.Context, limit time.Duration, planned, prior P, diags *diag.Diagnostics) bool {
-	m := planned.Common()
-	if diags.Append(r.client.requireOnline()...); !diags.HasError() {
-		diags.Append(r.requireOwner(m)...)
-	}
+func (r *claimResource[M, P]) write(ctx context.Context, op operation, planned, prior P, diags *diag.Diagnostics) bool {
+	diags.Append(r.client.requireOnline()...)
+	diags.Append(r.checkAgainstSettings(planned)...)
 	if diags.HasError() {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	m, c := planned.Common(), r.change(planned, prior)
+	limited, cancel := m.within(ctx, op)
 	defer cancel()
-
-	c := change[M]{prior: prior, settled: settled(planned, prior)}
-	c.Holder, c.TTL, c.Adopt = r.holder(planned), ledger.TTL(m.TTL.ValueInt64()), m.DeletePreexisting.ValueBool()
-	if c.New = c.ID == ""; c.New {
-		c.ID = r.client.engine.NewClaimID()
-	} else {
-		old := prior.Common()
-		c.Held, c.Retime, c.AdoptHeld = old.held(), !m.TTL.Equal(old.TTL), c.Adopt && !old.DeletePreexisting.ValueBool()
-	}
-	m.ClaimID = stringValue(c.ID)
-
-	result, err := planned.Apply(ctx, r.client.engine, c)
+	result, err := planned.Apply(limited, r.client.engine, c)
 	diags.Append(warnings(result.Notices)...)
-	diags.Append(planned.Blame().explain(err)...)
+	diags.Append(planned.Blame().explain(err, op)...)
+	status := claims.AtRest(planned.Transient())
 	if err != nil {
-		m.setStanding(claims.Incomplete, result.Held)
-		return false
+		status, result.Held = claims.Incomplete, r.client.undoForPulumi(ctx, c.Holder, result, diags)
 	}
-	m.setStanding(restingStatus(planned), result.Held)
-	return true
+	m.ClaimID = stringValue(result.ID)
+	m.setStanding(status, result.Held)
+	return err == nil
 }
 
 func (r *claimResource[M, P]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	state := P(new(M))
-	if resp.Diagnostics.Append(req.State.Get(ctx, state)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, state)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
-	m := state.Common()
-	if r.client.offline() {
-		resp.Diagnostics.AddWarning("Claims not refreshed",
-			"Some of the provider's settings are not known until apply, so it made no call to AWS. The plan assumes that the records have not changed.")
-		return
-	}
-	// Only an apply ends these two, whatever DNS shows.
-	if m.status() == claims.Unclaimed || m.status() == claims.Incomplete {
-		return
-	}
-	limit, diags := m.Timeouts.Read(ctx, defaultTimeout)
-	resp.Diagnostics.Append(diags...)
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-
 	before := *state
-	standing, err := state.Refresh(ctx, r.client.engine, r.holder(state))
-	if resp.Diagnostics.Append(state.Blame().explain(err)...); err != nil {
-		return
-	}
-	resp.Diagnostics.Append(warnings(standing.Notices)...)
-	if m.setStanding(standing.Status, standing.Held); !reflect.DeepEqual(before, *state) {
+	resp.Diagnostics.Append(r.refresh(ctx, state)...)
+	if !resp.Diagnostics.HasError() && !reflect.DeepEqual(before, *state) {
 		save(ctx, &resp.State, state, &resp.Diagnostics)
 	}
+}
+
+func (r *claimResource[M, P]) refresh(ctx context.Context, state P) (diags diag.Diagnostics) {
+	if r.client.refreshed != nil {
+		r.client.refreshed.Store(true)
+	}
+	if r.client.offline() {
+		diags.AddWarning("Claims not refreshed",
+			"Some of the provider's settings are not known until apply, so it made no call. The plan assumes that the records have not changed.")
+		return diags
+	}
+	m := state.Common()
+	// Only an apply ends these two, whatever DNS shows.
+	if m.status() == claims.Unclaimed || m.status() == claims.Incomplete {
+		return nil
+	}
+	ctx, cancel := m.within(ctx, reading)
+	defer cancel()
+	result, err := state.Refresh(ctx, r.client.engine, r.holder(state))
+	if err != nil {
+		return state.Blame().explain(err, reading)
+	}
+	m.setStanding(result.Status, result.Held)
+	return warnings(result.Notices)
 }
 
 func (r *claimResource[M, P]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	state := P(new(M))
 	resp.Diagnostics.Append(r.client.requireOnline()...)
-	if resp.Diagnostics.Append(req.State.Get(ctx, state)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.State.Get(ctx, state)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
-	limit, diags := state.Common().Timeouts.Delete(ctx, defaultTimeout)
-	resp.Diagnostics.Append(diags...)
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	limited, cancel := state.Common().within(ctx, deleting)
 	defer cancel()
-
-	result, err := r.client.engine.Destroy(ctx, r.holder(state))
+	holder := r.holder(state)
+	result, err := r.client.engine.Destroy(limited, holder)
 	resp.Diagnostics.Append(warnings(result.Notices)...)
-	resp.Diagnostics.Append(state.Blame().explain(err)...)
+	resp.Diagnostics.Append(state.Blame().explain(err, deleting)...)
+	// A retry must not look for the claims that are already released.
+	if err != nil && len(result.Held) < len(holder.Held) {
+		state.Common().setStanding(claims.Incomplete, result.Held)
+		save(ctx, &resp.State, state, &resp.Diagnostics)
+	}
 }
 
 func (r *claimResource[M, P]) holder(model P) claims.Holder {
 	m := model.Common()
-	holder := claims.Holder{ID: ledger.ClaimID(m.ClaimID.ValueString()), Owner: r.owner(m), Held: m.held()}
-	holder.Certificate, holder.Transient = model.Certificate()
-	return holder
+	return claims.Holder{
+		ID: ledger.ClaimID(m.ClaimID.ValueString()), Owner: r.owner(m), Held: m.held(),
+		Certificate: arnInput.read(m.CertificateARN), Transient: model.Transient(),
+	}
 }
 
 func (r *claimResource[M, P]) owner(m *claimModel) ledger.Owner {
@@ -167,7 +191,8 @@ func (r *claimResource[M, P]) owner(m *claimModel) ledger.Owner {
 
 // save stores a model, with null for what a failed apply left unknown.
 func save[M any](ctx context.Context, state *tfsdk.State, model *M, diags *diag.Diagnostics) {
-	if diags.Append(state.Set(ctx, model)...); state.Raw.IsFullyKnown() {
+	diags.Append(state.Set(ctx, model)...)
+	if state.Raw.IsFullyKnown() {
 		return
 	}
 	state.Raw, _ = tftypes.Transform(state.Raw, func(_ *tftypes.AttributePath, value tftypes.Value) (tftypes.Value, error) {

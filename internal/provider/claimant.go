@@ -3,9 +3,11 @@ package provider
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/zones"
 )
 
 // claimant is the model of one kind of resource: what the shared lifecycle
@@ -13,41 +15,35 @@ import (
 type claimant[M any] interface {
 	*M
 	Common() *claimModel
-	Describe(context.Context) (typeSuffix string, _ schema.Schema)
+	TypeSuffix() string
+	Schema() schema.Schema
 	Blame() blame
-	// Certificate is the one that the claims name, if any.
-	Certificate() (arn claims.ARN, transient bool)
+	// Check applies the rules that the validator of one attribute cannot see.
+	Check() diag.Diagnostics
+
+	// Transient means that the claims last only until issuance.
+	Transient() bool
+	Choice() zones.Choice
+	// Applied lists the records of a state, in the zones of its last apply.
+	Applied() []claims.Record
 
 	// CarryOver keeps the prior computed values, and the prior spelling of each
-	// argument that means the same.
+	// string that means the same. Respell does the same for collections.
 	CarryOver(prior *M)
-	// SamePlaces reports whether the arguments that pick records and zones are unchanged.
+	Respell(prior *M)
+	// SamePlaces reports, after both, whether the arguments that pick records and zones are unchanged.
 	SamePlaces(prior *M) bool
-	// Expect plans the computed values of an apply.
-	Expect(settled bool)
+	// Expect plans the computed values of an apply. Settled is the prior state if its zones stay, else nil.
+	Expect(settled *M)
 
 	// Apply fills in the computed values, as far as it gets.
-	Apply(context.Context, *claims.Engine, change[M]) (claims.Result, error)
-	Refresh(context.Context, *claims.Engine, claims.Holder) (claims.Standing, error)
+	Apply(context.Context, *claims.Engine, change) (claims.Result, error)
+	Preview(context.Context, *claims.Engine, change) []claims.Fate
+	Refresh(context.Context, *claims.Engine, claims.Holder) (claims.RefreshResult, error)
 }
 
-// change is one Create or Update.
-type change[M any] struct {
+// change is one Create or Update. Its Wanted holds only the records whose zones are remembered.
+type change struct {
 	claims.Request
-	// prior is nil in a Create.
-	prior *M
-	// settled means that the zones of the last apply stay.
-	settled bool
-}
-
-// claim is the apply of both resources that are given their records.
-func (c change[M]) claim(ctx context.Context, engine *claims.Engine, wanted []claims.Record, zones claims.ZoneChoice) (claims.Result, error) {
-	if c.settled {
-		zones.Settled = c.Held
-	}
-	var err error
-	if c.Wanted, err = engine.Locate(ctx, wanted, zones); err != nil {
-		return claims.Result{Held: c.Held}, err
-	}
-	return engine.Reconcile(ctx, c.Request)
+	sameCertificate bool
 }

@@ -4,18 +4,24 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"os"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/samber/lo"
 
-	"terraform-provider-shared/internal/awsauth"
-	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/aws/auth"
+	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/publicdns"
 )
 
 // input is one kind of text that users type. The same parser validates it,
@@ -26,21 +32,39 @@ type input[T comparable] struct {
 }
 
 var (
-	recordNameInput = input[ledger.Name]{"record name", ledger.ParseRecordName}
-	targetInput     = input[ledger.Name]{"record value", ledger.ParseName}
-	domainInput     = input[ledger.Name]{"domain", ledger.ParseDomain}
-	ownerInput      = input[ledger.Owner]{"owner", ledger.ParseOwner}
-	zoneIDInput     = input[claims.ZoneID]{"hosted zone id", claims.ParseZoneID}
-	arnInput        = input[claims.ARN]{"certificate ARN", claims.ParseARN}
-	regionInput     = input[claims.Region]{"region", claims.ParseRegion}
-	roleInput       = input[awsauth.RoleARN]{"role ARN", awsauth.ParseRoleARN}
-	durationInput   = input[time.Duration]{"duration", parseDuration}
-	accountInput    = input[string]{"account id", parseAccountID}
-	endpointInput   = input[string]{"endpoint", parseEndpoint}
-	typeInput       = input[ledger.RecordType]{"record type", oneOf(ledger.CNAME)}
-	lifetimeInput   = input[lifetime]{"record lifetime", oneOf(untilDestroy, untilIssued)}
-	retryModeInput  = input[aws.RetryMode]{"retry mode", oneOf(aws.RetryModeStandard, aws.RetryModeAdaptive)}
+	domainInput    = input[dns.Name]{"domain", dns.ParseDomain}
+	ownerInput     = input[ledger.Owner]{"owner", ledger.ParseOwner}
+	zoneIDInput    = input[dns.ZoneID]{"hosted zone id", dns.ParseZoneID}
+	arnInput       = input[certs.ARN]{"certificate ARN", certs.ParseARN}
+	regionInput    = input[certs.Region]{"region", certs.ParseRegion}
+	roleInput      = input[auth.RoleARN]{"role ARN", auth.ParseRoleARN}
+	resolverInput  = input[publicdns.Address]{"resolver", publicdns.ParseAddress}
+	durationInput  = input[time.Duration]{"duration", parseDuration}
+	accountInput   = input[string]{"account id", parseAccountID}
+	endpointInput  = input[string]{"endpoint", parseEndpoint}.orEmpty()
+	plainInput     = input[string]{"text", func(text string) (string, error) { return strings.TrimSpace(text), nil }}
+	typeInput      = input[dns.Type]{"record type", oneOf(dns.CNAME, dns.TXT, dns.CAA)}
+	lifetimeInput  = input[lifetime]{"record lifetime", oneOf(untilDestroy, untilIssued)}
+	retryModeInput = input[aws.RetryMode]{"retry mode", oneOf(aws.RetryModeStandard, aws.RetryModeAdaptive)}.orEmpty()
 )
+
+func nameInput(kind dns.Type) input[dns.Name] {
+	return input[dns.Name]{"record name", func(text string) (dns.Name, error) { return ledger.ParseRecordName(kind, text) }}
+}
+
+func valueInput(kind dns.Type) input[string] {
+	return input[string]{"record value", func(text string) (string, error) { return dns.ParseValue(kind, text) }}
+}
+
+// orEmpty takes empty text for "not set", as hashicorp/aws does with its settings.
+func (i input[T]) orEmpty() input[T] {
+	return input[T]{i.what, func(text string) (none T, _ error) {
+		if strings.TrimSpace(text) == "" {
+			return none, nil
+		}
+		return i.parse(text)
+	}}
+}
 
 func (i input[T]) validators() []validator.String { return []validator.String{i} }
 
@@ -49,12 +73,17 @@ func (i input[T]) Description(context.Context) string { return "must be a valid 
 func (i input[T]) MarkdownDescription(ctx context.Context) string { return i.Description(ctx) }
 
 func (i input[T]) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
-	if !known(req.ConfigValue) {
-		return
+	resp.Diagnostics.Append(i.check(req.Path, req.ConfigValue)...)
+}
+
+func (i input[T]) check(at path.Path, value types.String) (diags diag.Diagnostics) {
+	if value.IsNull() || value.IsUnknown() {
+		return nil
 	}
-	if _, err := i.parse(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid "+i.what, fmt.Sprintf("In %s, %v.", req.Path, err))
+	if _, err := i.parse(value.ValueString()); err != nil {
+		diags.AddAttributeError(at, "Invalid "+i.what, fmt.Sprintf("In %s, %v.", at, err))
 	}
+	return diags
 }
 
 // read gives the zero value for null. Terraform has validated anything else.
@@ -63,12 +92,22 @@ func (i input[T]) read(value types.String) T {
 	return parsed
 }
 
+// readAll leaves out what is null or empty.
 func (i input[T]) readAll(values []types.String) []T {
-	var parsed []T
-	for _, value := range values {
-		parsed = append(parsed, i.read(value))
+	return lo.Compact(lo.Map(values, func(value types.String, _ int) T { return i.read(value) }))
+}
+
+// fromEnvironment reads a setting, or if that is null a variable.
+func fromEnvironment[T any](variable string, set bool, setting T, parse func(string) (T, error)) (T, error) {
+	text := strings.TrimSpace(os.Getenv(variable))
+	if set || text == "" {
+		return setting, nil
 	}
-	return parsed
+	parsed, err := parse(text)
+	if err != nil {
+		return parsed, fmt.Errorf("in %s, %w", variable, err)
+	}
+	return parsed, nil
 }
 
 // respelled is keepSpelling for one string.
@@ -76,8 +115,7 @@ func (i input[T]) respelled(planned, prior types.String) types.String {
 	return keepSpelling(planned, prior, i.read(planned) == i.read(prior))
 }
 
-// keepSpelling plans the prior value if the new one means the same, which
-// Terraform accepts as "no change".
+// keepSpelling gives the prior value if the new one means the same.
 func keepSpelling[V attr.Value](planned, prior V, sameMeaning bool) V {
 	if sameMeaning && known(planned) && known(prior) {
 		return prior
@@ -98,7 +136,7 @@ func oneOf[T ~string](choices ...T) func(string) (T, error) {
 				return choice, nil
 			}
 		}
-		return "", fmt.Errorf("%+.80q is not supported; give one of %q", text, choices)
+		return "", fmt.Errorf("%+.80q is not supported; give one of %s", text, dns.Join(choices))
 	}
 }
 
@@ -121,7 +159,7 @@ func parseAccountID(text string) (string, error) {
 
 func parseEndpoint(text string) (string, error) {
 	text = strings.TrimSpace(text)
-	if parsed, err := url.Parse(text); text != "" && (err != nil || parsed.Scheme == "" || parsed.Host == "") {
+	if parsed, err := url.Parse(text); err != nil || parsed.Scheme == "" || parsed.Host == "" {
 		return "", fmt.Errorf("%+.200q is not a URL; give one that starts with https://", text)
 	}
 	return text, nil

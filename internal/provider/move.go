@@ -1,15 +1,17 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
@@ -38,31 +40,42 @@ func moveAWSRecord(ctx context.Context, req resource.MoveStateRequest, resp *res
 	}
 	record, ttl, err := parseAWSRecord(req.SourceSchemaVersion, req.SourceRawState.JSON)
 	if err != nil {
-		resp.Diagnostics.AddError("Cannot move the record", sentence(err.Error()))
+		resp.Diagnostics.AddError("Cannot move the record", sentence(err))
 		return
 	}
 	saveUnclaimed(ctx, &resp.TargetState, record, ttl, &resp.Diagnostics)
 }
 
-func parseAWSRecord(version int64, state []byte) (record claims.Record, ttl ledger.TTL, err error) {
+func parseAWSRecord(version int64, state []byte) (record claims.Record, ttl dns.TTL, err error) {
 	var source struct {
-		ZoneID        string            `json:"zone_id"`
-		FQDN          string            `json:"fqdn"`
-		Type          ledger.RecordType `json:"type"`
-		TTL           ledger.TTL        `json:"ttl"`
-		Records       []string          `json:"records"`
-		SetIdentifier string            `json:"set_identifier"`
+		ZoneID        string   `json:"zone_id"`
+		FQDN          string   `json:"fqdn"`
+		Type          dns.Type `json:"type"`
+		TTL           dns.TTL  `json:"ttl"`
+		Records       []string `json:"records"`
+		SetIdentifier string   `json:"set_identifier"`
 	}
 	if version != awsRecordSchemaVersion || json.Unmarshal(state, &source) != nil {
 		return record, 0, fmt.Errorf("the state of this aws_route53_record has schema version %d, and only a sound version %d can be moved. "+
 			"Use a removed block with destroy = false, and declare the shared_validation_record anew", version, awsRecordSchemaVersion)
 	}
-	if source.Type != ledger.CNAME || len(source.Records) != 1 || source.SetIdentifier != "" {
-		return record, 0, fmt.Errorf("%q is not a CNAME with one value and no routing policy, so it cannot be shared. Leave it as an aws_route53_record", source.FQDN)
+	if !slices.Contains([]dns.Type{dns.CNAME, dns.TXT, dns.CAA}, source.Type) || len(source.Records) == 0 || source.SetIdentifier != "" {
+		return record, 0, fmt.Errorf("%q is not a CNAME, TXT or CAA record with at least one value and no routing policy, so it cannot be shared. "+
+			"Leave it as an aws_route53_record", source.FQDN)
 	}
-	var zoneErr, nameErr, targetErr error
-	record.Zone, zoneErr = claims.ParseZoneID(source.ZoneID)
-	record.Name, nameErr = ledger.ParseRecordName(source.FQDN)
-	record.Target, targetErr = ledger.ParseName(source.Records[0])
-	return record, source.TTL, errors.Join(zoneErr, nameErr, targetErr)
+	if len(source.Records) > 1 {
+		return record, 0, severalValuesError(source.FQDN, source.Type, len(source.Records))
+	}
+	var errs [3]error
+	record.Type = source.Type
+	record.Zone, errs[0] = dns.ParseZoneID(source.ZoneID)
+	record.Name, errs[1] = ledger.ParseRecordName(source.Type, source.FQDN)
+	record.Value, errs[2] = dns.ParseValue(source.Type, source.Records[0])
+	return record, source.TTL, cmp.Or(errs[:]...)
+}
+
+func severalValuesError(name string, kind dns.Type, count int) error {
+	return fmt.Errorf("the %s set at %q has %d values, and a shared_validation_record claims one. To hand the set over with no gap, "+
+		"replace the aws_route53_record with a removed block that has destroy = false, list each value in a shared_validation_records, and apply. "+
+		"That claims the values where they are", kind, name, count)
 }

@@ -5,6 +5,7 @@ package provider
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
@@ -19,11 +20,14 @@ func New(version string) provider.Provider { return sharedProvider{version} }
 
 type sharedProvider struct{ version string }
 
-// client is what a configured provider hands to its resources. The zero client
-// is offline: some setting is unknown, so no call may be made.
+// client is what a configured provider hands to its resources.
 type client struct {
+	// engine is nil while some setting is unknown, so that no call can be made.
 	engine *claims.Engine
 	owner  ledger.Owner
+	pulumi bool
+	// refreshed is set once any resource has been read.
+	refreshed *atomic.Bool
 }
 
 func (c client) offline() bool { return c.engine == nil }
@@ -33,17 +37,19 @@ func (p sharedProvider) Metadata(_ context.Context, _ provider.MetadataRequest, 
 }
 
 func (sharedProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	configured := client{pulumi: req.TerraformVersion == pulumiBridge, refreshed: new(atomic.Bool)}
+	resp.ResourceData, resp.DataSourceData = configured, configured
 	// To leave out an unknown setting would be to run with other credentials.
 	if !req.Config.Raw.IsFullyKnown() {
 		return
 	}
 	var model settingsModel
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &model)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &model)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
-	configured, err := model.connect(ctx)
-	if err != nil {
-		resp.Diagnostics.AddError("Cannot configure the provider", sentence(err.Error()))
+	if err := model.connect(ctx, &configured); err != nil {
+		resp.Diagnostics.AddError("Cannot configure the provider", paragraphs(sentence(err), credentialsAdvice(err)))
 		return
 	}
 	resp.ResourceData, resp.DataSourceData = configured, configured

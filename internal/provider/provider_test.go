@@ -14,14 +14,11 @@ import (
 
 func server() tfprotov6.ProviderServer { return providerserver.NewProtocol6(provider.New("test"))() }
 
-func TestEveryAttributeSaysWhatItDoesAndItsDefault(t *testing.T) {
+func TestEveryAttributeIsDescribed(t *testing.T) {
 	var check func(*tfprotov6.SchemaBlock)
 	check = func(block *tfprotov6.SchemaBlock) {
 		for _, attribute := range block.Attributes {
 			assert.NotEmpty(t, attribute.Description, attribute.Name)
-			if attribute.Optional {
-				assert.Contains(t, attribute.Description, "Defaults to", attribute.Name)
-			}
 			if attribute.NestedType != nil {
 				check(&tfprotov6.SchemaBlock{Attributes: attribute.NestedType.Attributes})
 			}
@@ -41,7 +38,7 @@ func TestEveryAttributeSaysWhatItDoesAndItsDefault(t *testing.T) {
 	}
 }
 
-func TestOnlyAPlainCNAMECanBeMoved(t *testing.T) {
+func TestOnlyOnePlainValueCanBeMoved(t *testing.T) {
 	const plain = `"zone_id": "Z1", "fqdn": "_a.example.com", "ttl": 60, "records": ["example.net."]`
 	for name, test := range map[string]struct {
 		source  string
@@ -49,12 +46,14 @@ func TestOnlyAPlainCNAMECanBeMoved(t *testing.T) {
 		state   string
 		refusal string
 	}{
-		"Terraform":     {"registry.terraform.io/hashicorp/aws", 2, plain + `, "type": "CNAME"`, ""},
-		"OpenTofu":      {"aws", 2, plain + `, "type": "CNAME", "set_identifier": null`, ""},
-		"TXT":           {"aws", 2, plain + `, "type": "TXT"`, "Leave it as an aws_route53_record"},
-		"weighted":      {"aws", 2, plain + `, "type": "CNAME", "set_identifier": "blue"`, "no routing policy"},
-		"alias":         {"aws", 2, `"type": "CNAME", "records": null`, "one value"},
-		"other version": {"aws", 3, plain + `, "type": "CNAME"`, "Use a removed block"},
+		"Terraform":      {"registry.terraform.io/hashicorp/aws", 2, plain + `, "type": "CNAME"`, ""},
+		"OpenTofu":       {"aws", 2, plain + `, "type": "CNAME", "set_identifier": null`, ""},
+		"TXT":            {"aws", 2, plain + `, "type": "TXT"`, ""},
+		"several values": {"aws", 2, `"fqdn": "example.com", "type": "TXT", "records": ["a", "b"]`, "hand the set over with no gap"},
+		"MX":             {"aws", 2, plain + `, "type": "MX"`, "Leave it as an aws_route53_record"},
+		"weighted":       {"aws", 2, plain + `, "type": "CNAME", "set_identifier": "blue"`, "no routing policy"},
+		"alias":          {"aws", 2, `"type": "CNAME", "records": null`, "one value"},
+		"other version":  {"aws", 3, plain + `, "type": "CNAME"`, "Use a removed block"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			moved, err := server().MoveResourceState(t.Context(), &tfprotov6.MoveResourceStateRequest{

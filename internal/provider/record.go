@@ -2,79 +2,75 @@ package provider
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringdefault"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/zones"
 )
 
 // recordModel is shared_validation_record.
 type recordModel struct {
 	claimModel
-	Name               types.String `tfsdk:"name"`
-	Value              types.String `tfsdk:"value"`
-	Type               types.String `tfsdk:"type"`
-	CertificateARN     types.String `tfsdk:"certificate_arn"`
-	WaitForPropagation types.Bool   `tfsdk:"wait_for_propagation"`
-	FQDN               types.String `tfsdk:"fqdn"`
+	givenModel
+	typedRecord
+	FQDN types.String `tfsdk:"fqdn"`
 }
 
-func (*recordModel) Describe(ctx context.Context) (string, schema.Schema) {
-	return "_validation_record", claimSchema(ctx, "Claims one CNAME. The first claim creates it, and only the last release deletes it.", merged(nameAndValue(), attributes{
+func (*recordModel) TypeSuffix() string { return "_validation_record" }
+
+func (*recordModel) Schema() schema.Schema {
+	const description = "Claims one CNAME, or one value of a TXT or CAA set. The first claim creates it, and only the last release deletes it."
+	return claimSchema(description, "`claimed`", lo.Assign(givenAttributes(), typedAttributes(), attributes{
 		"type": schema.StringAttribute{
-			Optional: true, Computed: true, Default: stringdefault.StaticString(string(ledger.CNAME)), Validators: typeInput.validators(),
-			MarkdownDescription: "The record's type. Defaults to `CNAME`, the only one supported.",
+			Optional: true, Computed: true, Default: stringdefault.StaticString(string(dns.CNAME)), MarkdownDescription: typeDescription,
 		},
-		"certificate_arn": optionalText("The certificate that needs the record. With it, `audit` and `sweep` can tell when the claim has outlived its certificate. "+
-			"Defaults to none.", arnInput),
-		"wait_for_propagation": waitForPropagation(),
-		"id":                   computedText("The zone's id and the record's name, joined by a slash."),
-		"fqdn":                 computedText("The record's name in lower case, with no final dot."),
+		"id":   computedText("`ZONE/NAME` for a CNAME, and `ZONE/NAME/TYPE/VALUE` for a value."),
+		"fqdn": computedText("The record's name in lower case, with no final dot."),
 	}))
-}
-
-func nameAndValue() attributes {
-	return attributes{
-		"name":  requiredText("The full name of the record, of up to 245 characters. Letter case and a final dot make no difference.", recordNameInput),
-		"value": requiredText("The name that the record points to. Letter case and a final dot make no difference.", targetInput),
-	}
-}
-
-func waitForPropagation() schema.Attribute {
-	return boolWithDefault(false, "Wait until all of Route 53's name servers have a claimed record. ACM keeps looking, so it has no need of this. Defaults to `false`.")
 }
 
 func (*recordModel) Blame() blame { return blame{name: "name", value: "value"} }
 
-func (m *recordModel) Certificate() (claims.ARN, bool) { return arnInput.read(m.CertificateARN), false }
+func (m *recordModel) Check() diag.Diagnostics { return m.check(path.Root) }
 
-func (m *recordModel) wanted() []claims.Record {
-	return []claims.Record{{Place: claims.Place{Name: recordNameInput.read(m.Name)}, Target: targetInput.read(m.Value)}}
-}
+func (m *recordModel) Choice() zones.Choice { return zones.Choice{Default: zoneIDInput.read(m.ZoneID)} }
+
+func (m *recordModel) wanted() []dns.Record { return []dns.Record{m.record()} }
+
+func (m *recordModel) Applied() []claims.Record { return claims.Remember(m.wanted(), m.held()) }
 
 func (m *recordModel) CarryOver(prior *recordModel) {
-	m.Name, m.Value = recordNameInput.respelled(m.Name, prior.Name), targetInput.respelled(m.Value, prior.Value)
-	m.Type, m.CertificateARN = typeInput.respelled(m.Type, prior.Type), arnInput.respelled(m.CertificateARN, prior.CertificateARN)
-	m.FQDN = prior.FQDN
+	m.Name, m.Value = nameInput(m.kind()).respelled(m.Name, prior.Name), valueInput(m.kind()).respelled(m.Value, prior.Value)
+	m.Type, m.FQDN = typeInput.respelled(m.Type, prior.Type), prior.FQDN
 }
 
-func (m *recordModel) SamePlaces(prior *recordModel) bool { return m.Name.Equal(prior.Name) }
+func (*recordModel) Respell(*recordModel) {}
 
-func (m *recordModel) Expect(settled bool) {
-	if !settled {
-		m.ID, m.FQDN = types.StringUnknown(), types.StringUnknown()
+func (m *recordModel) SamePlaces(prior *recordModel) bool {
+	return m.Type.Equal(prior.Type) && ledger.KeyOf(m.record()) == ledger.KeyOf(prior.record())
+}
+
+func (m *recordModel) Expect(settled *recordModel) {
+	m.ID, m.FQDN = types.StringUnknown(), types.StringUnknown()
+	if settled != nil {
+		m.ID = settled.ID
 	}
 	if known(m.Name) {
-		m.FQDN = stringValue(recordNameInput.read(m.Name))
+		m.FQDN = stringValue(m.record().Name)
 	}
 }
 
-func (m *recordModel) Apply(ctx context.Context, engine *claims.Engine, c change[recordModel]) (claims.Result, error) {
-	c.WaitForPropagation = m.WaitForPropagation.ValueBool()
-	result, err := c.claim(ctx, engine, m.wanted(), claims.ZoneChoice{Default: zoneIDInput.read(m.ZoneID)})
+func (m *recordModel) Apply(ctx context.Context, engine *claims.Engine, c change) (claims.Result, error) {
+	result, err := engine.Reconcile(ctx, m.request(c, m.wanted()))
 	if len(result.Held) > 0 {
 		m.identify(result.Held[0])
 	}
@@ -82,9 +78,17 @@ func (m *recordModel) Apply(ctx context.Context, engine *claims.Engine, c change
 }
 
 func (m *recordModel) identify(place claims.Place) {
-	m.ID, m.FQDN = types.StringValue(string(place.Zone)+"/"+string(place.Name)), stringValue(place.Name)
+	id := fmt.Sprintf("%s/%s", place.Zone, place.Name)
+	if place.Type != dns.CNAME {
+		id += fmt.Sprintf("/%s/%s", place.Type, place.Record().Typed())
+	}
+	m.ID, m.FQDN = types.StringValue(id), stringValue(place.Name)
 }
 
-func (m *recordModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
-	return engine.Refresh(ctx, holder, m.wanted())
+func (m *recordModel) Preview(ctx context.Context, engine *claims.Engine, c change) []claims.Fate {
+	return engine.PreviewUpdate(ctx, m.request(c, m.wanted()))
+}
+
+func (m *recordModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.RefreshResult, error) {
+	return engine.Refresh(ctx, holder, m.Applied(), m.Choice())
 }

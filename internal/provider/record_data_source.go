@@ -5,24 +5,28 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
 type recordDataSource struct{ client client }
 
-var _ datasource.DataSourceWithConfigure = (*recordDataSource)(nil)
+var _ interface {
+	datasource.DataSourceWithConfigure
+	datasource.DataSourceWithValidateConfig
+} = (*recordDataSource)(nil)
 
 type recordDataModel struct {
-	Name       types.String   `tfsdk:"name"`
-	ZoneID     types.String   `tfsdk:"zone_id"`
-	Exists     types.Bool     `tfsdk:"exists"`
-	Value      types.String   `tfsdk:"value"`
-	TTL        types.Int64    `tfsdk:"ttl"`
-	Origin     types.String   `tfsdk:"origin"`
-	Owners     []ledger.Owner `tfsdk:"owners"`
-	ClaimCount types.Int64    `tfsdk:"claim_count"`
+	typedRecord
+	ZoneID     types.String `tfsdk:"zone_id"`
+	Exists     types.Bool   `tfsdk:"exists"`
+	TTL        types.Int64  `tfsdk:"ttl"`
+	Origin     types.String `tfsdk:"origin"`
+	Owners     types.List   `tfsdk:"owners"`
+	ClaimCount types.Int64  `tfsdk:"claim_count"`
 }
 
 func (*recordDataSource) Metadata(_ context.Context, req datasource.MetadataRequest, resp *datasource.MetadataResponse) {
@@ -31,16 +35,20 @@ func (*recordDataSource) Metadata(_ context.Context, req datasource.MetadataRequ
 
 func (*recordDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Reads a CNAME and the claims on it. It makes no claim and needs no owner.",
+		MarkdownDescription: "Reads a CNAME, or one value of a TXT or CAA set, and the claims on it. It makes no claim and needs no owner.",
 		Attributes: map[string]schema.Attribute{
-			"name": schema.StringAttribute{Required: true, Validators: recordNameInput.validators(), MarkdownDescription: "The full name of the record."},
+			"name": schema.StringAttribute{Required: true, MarkdownDescription: "The full name of the record."},
+			"type": schema.StringAttribute{Optional: true, MarkdownDescription: "`CNAME`, `TXT` or `CAA`. Defaults to `CNAME`."},
 			"zone_id": schema.StringAttribute{
 				Optional: true, Computed: true, Validators: zoneIDInput.validators(),
-				MarkdownDescription: "The hosted zone to read. Defaults to the closest public zone that holds the name.",
+				MarkdownDescription: "The zone to read. Defaults to the closest public zone that holds the name.",
 			},
-			"exists": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the name holds a CNAME with no routing policy."},
-			"value":  schema.StringAttribute{Computed: true, MarkdownDescription: "Its value in lower case, with no final dot, or null if it does not exist."},
-			"ttl":    schema.Int64Attribute{Computed: true, MarkdownDescription: "Its TTL in seconds, or null if it does not exist."},
+			"exists": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the record is there, with no routing policy, and with `value` if that is given."},
+			"value": schema.StringAttribute{
+				Optional: true, Computed: true,
+				MarkdownDescription: "The value to look for, which TXT and CAA need. Defaults to the CNAME's value in lower case with no final dot, or null if there is none.",
+			},
+			"ttl": schema.Int64Attribute{Computed: true, MarkdownDescription: "Its TTL in seconds, or null if it does not exist."},
 			"origin": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "`created` if the last release may delete it, `external` if not, or null if it does not exist.",
@@ -55,28 +63,44 @@ func (d *recordDataSource) Configure(_ context.Context, req datasource.Configure
 	d.client, _ = req.ProviderData.(client)
 }
 
+func (*recordDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+	var m recordDataModel
+	resp.Diagnostics.Append(req.Config.Get(ctx, &m)...)
+	resp.Diagnostics.Append(m.check(path.Root)...)
+	if m.kind() != dns.CNAME && m.Value.IsNull() {
+		resp.Diagnostics.AddAttributeError(path.Root("value"), "Missing value", "Each value of a TXT or CAA set has its own claims. Set value to the one to read.")
+	}
+}
+
 func (d *recordDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var m recordDataModel
 	resp.Diagnostics.Append(d.client.requireOnline()...)
-	if resp.Diagnostics.Append(req.Config.Get(ctx, &m)...); resp.Diagnostics.HasError() {
+	resp.Diagnostics.Append(req.Config.Get(ctx, &m)...)
+	if resp.Diagnostics.HasError() {
 		return
 	}
-	place, pair, err := d.client.engine.Lookup(ctx, recordNameInput.read(m.Name), zoneIDInput.read(m.ZoneID))
+	zone, pair, err := d.client.engine.Lookup(ctx, m.record(), zoneIDInput.read(m.ZoneID))
 	var sidecar *ledger.Sidecar
 	if err == nil {
 		sidecar, err = pair.Sidecar()
 	}
-	if resp.Diagnostics.Append(blame{name: "name"}.explain(err)...); err != nil {
+	if err != nil {
+		resp.Diagnostics.Append(blame{name: "name"}.explain(err, reading)...)
 		return
 	}
 
 	if m.ZoneID.IsNull() {
-		m.ZoneID = stringValue(place.Zone)
+		m.ZoneID = stringValue(zone)
 	}
-	record := pair.Record()
-	if m.Exists = types.BoolValue(record != nil); record != nil {
-		m.Value, m.TTL, m.Origin = stringValue(record.Target()), types.Int64Value(int64(record.TTL)), stringValue(pair.Origin())
+	record, exists := pair.Find()
+	if exists && m.Value.IsNull() {
+		m.Value = stringValue(record.Value)
 	}
-	m.Owners, m.ClaimCount = append([]ledger.Owner{}, sidecar.Owners()...), types.Int64Value(int64(len(sidecar.Claims())))
+	m.Exists = types.BoolValue(pair.Serves(m.record()))
+	if m.Exists.ValueBool() {
+		m.TTL, m.Origin = types.Int64Value(int64(pair.Set().TTL)), stringValue(pair.Origin())
+	}
+	m.Owners, _ = types.ListValueFrom(ctx, types.StringType, append([]ledger.Owner{}, sidecar.Owners()...))
+	m.ClaimCount = types.Int64Value(int64(len(sidecar.Claims())))
 	resp.Diagnostics.Append(resp.State.Set(ctx, m)...)
 }

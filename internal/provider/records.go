@@ -6,106 +6,127 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/zones"
 )
 
 // recordsModel is shared_validation_records.
 type recordsModel struct {
 	claimModel
+	givenModel
 	zoneIDsModel
-	Records            types.Set  `tfsdk:"records"`
-	WaitForPropagation types.Bool `tfsdk:"wait_for_propagation"`
-	FQDNs              types.Set  `tfsdk:"fqdns"`
+	// Records is a list because both Terraform and the framework take quadratic time over a set of objects.
+	Records types.List `tfsdk:"records"`
+	FQDNs   types.Set  `tfsdk:"fqdns"`
 }
 
-var _ checked = (*recordsModel)(nil)
+func (*recordsModel) TypeSuffix() string { return "_validation_records" }
 
-func (*recordsModel) Describe(ctx context.Context) (string, schema.Schema) {
-	return "_validation_records", claimSchema(ctx, "Claims a set of CNAMEs whose number and names may be unknown until apply.", attributes{
-		"records": schema.SetNestedAttribute{
-			Required: true, NestedObject: schema.NestedAttributeObject{Attributes: nameAndValue()}, Validators: []validator.Set{setvalidator.NoNullValues()},
-			MarkdownDescription: "The records to claim. One that is listed twice is claimed once.",
+func (*recordsModel) Schema() schema.Schema {
+	const description = "Claims several CNAMEs, or TXT or CAA values, whose number and names may be unknown until apply."
+	return claimSchema(description, "`claimed`", lo.Assign(givenAttributes(), attributes{
+		"records": schema.ListNestedAttribute{
+			Required: true, NestedObject: schema.NestedAttributeObject{Attributes: typedAttributes()},
+			MarkdownDescription: "The records to claim. Their order makes no difference, and one that is listed twice is claimed once.",
 		},
-		"zone_ids":             zoneIDsAttribute(),
-		"wait_for_propagation": waitForPropagation(),
-		"id":                   computedText("The same as `claim_id`."),
-		"fqdns":                fqdnsAttribute(),
-	})
-}
-
-func fqdnsAttribute() schema.Attribute {
-	return schema.SetAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The records' names in lower case, with no final dot."}
-}
-
-func fqdns(records []claims.Record) types.Set {
-	var names []attr.Value
-	for _, record := range records {
-		if name := stringValue(record.Name); !slices.ContainsFunc(names, name.Equal) {
-			names = append(names, name)
-		}
-	}
-	return types.SetValueMust(types.StringType, names)
+		"zone_ids": zoneIDsAttribute(),
+		"id":       computedText("The same as `claim_id`."),
+		"fqdns":    fqdnsAttribute(),
+	}))
 }
 
 func (*recordsModel) Blame() blame { return blame{name: "records", value: "records"} }
 
-func (*recordsModel) Certificate() (claims.ARN, bool) { return claims.ARN{}, false }
-
-// wanted is sorted, and lists each record once.
-func (m *recordsModel) wanted() []claims.Record {
-	var records []claims.Record
-	for _, element := range m.Records.Elements() {
-		name, target := recordNameInput.read(member(element, "name")), targetInput.read(member(element, "value"))
-		if name != "" && target != "" {
-			records = append(records, claims.Record{Place: claims.Place{Name: name}, Target: target})
-		}
-	}
-	slices.SortFunc(records, func(a, b claims.Record) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Target, b.Target))
-	})
-	return slices.CompactFunc(records, func(a, b claims.Record) bool { return a.Name == b.Name && a.Target.Serves(b.Target) })
+func typedElement(element attr.Value) typedRecord {
+	fields := members(element)
+	return typedRecord{fields["name"], fields["type"], fields["value"]}
 }
 
-func (m *recordsModel) check() diag.Diagnostics {
+// wanted is sorted, lists each record once, and leaves out what is not known yet.
+func (m *recordsModel) wanted() []dns.Record {
+	records := lo.FilterMap(m.Records.Elements(), func(element attr.Value, _ int) (dns.Record, bool) {
+		typed := typedElement(element)
+		record := typed.record()
+		return record, record.Name != "" && record.Value != "" && !typed.Type.IsUnknown()
+	})
+	slices.SortFunc(records, func(a, b dns.Record) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Value, b.Value))
+	})
+	return slices.CompactFunc(records, func(a, b dns.Record) bool { return a.Name == b.Name && a.Type == b.Type && ledger.Serves(a.Value, b) })
+}
+
+func (m *recordsModel) Check() diag.Diagnostics {
 	diags := m.checkZoneIDs()
-	records := m.wanted()
-	for i := 1; i < len(records); i++ {
-		if a, b := records[i-1], records[i]; a.Name == b.Name {
-			diags.AddAttributeError(path.Root("records"), "Two values for one name",
-				fmt.Sprintf("In records, %s points to both %s and %s, but a CNAME has one value. Keep one of them.", a.Name, a.Target, b.Target))
+	for i, element := range m.Records.Elements() {
+		at := path.Root("records").AtListIndex(i)
+		if element.IsNull() {
+			diags.AddAttributeError(at, "Null record", fmt.Sprintf("%s is null. Leave it out of the list.", at))
+		}
+		diags = append(diags, typedElement(element).check(at.AtName)...)
+	}
+	for _, sameName := range lo.PartitionBy(m.wanted(), func(r dns.Record) dns.Name { return r.Name }) {
+		if problem := clash(sameName); problem != "" {
+			diags.AddAttributeError(path.Root("records"), "Two values for one name", fmt.Sprintf("In records, %s. Keep one of them.", problem))
 		}
 	}
 	return diags
 }
 
-func (m *recordsModel) CarryOver(prior *recordsModel) {
-	m.carryOverZoneIDs(prior.zoneIDsModel)
-	m.Records, m.FQDNs = keepSpelling(m.Records, prior.Records, slices.Equal(m.wanted(), prior.wanted())), prior.FQDNs
+// clash says why some records of one name cannot stand together.
+func clash(records []dns.Record) string {
+	policies := map[string]dns.Record{}
+	for i, record := range records {
+		if other := records[(i+1)%len(records)]; record.Type == dns.CNAME && other != record {
+			return fmt.Sprintf("there are both %s and %s, but a CNAME has one value and shares its name with nothing", record, other)
+		}
+		if other, taken := policies[record.Policy()]; taken && record.Policy() != "" {
+			return fmt.Sprintf("there are both %s and %s, but with two %s values receivers ignore both", other, record, record.Policy())
+		}
+		policies[record.Policy()] = record
+	}
+	return ""
+}
+
+func (m *recordsModel) Choice() zones.Choice { return m.choice(m.ZoneID) }
+
+func (m *recordsModel) Applied() []claims.Record { return claims.Remember(m.wanted(), m.held()) }
+
+func (m *recordsModel) CarryOver(prior *recordsModel) { m.FQDNs = prior.FQDNs }
+
+func (m *recordsModel) Respell(prior *recordsModel) {
+	m.respellZoneIDs(prior.zoneIDsModel)
+	m.Records = keepSpelling(m.Records, prior.Records, slices.Equal(m.wanted(), prior.wanted()))
 }
 
 func (m *recordsModel) SamePlaces(prior *recordsModel) bool { return m.ZoneIDs.Equal(prior.ZoneIDs) }
 
-func (m *recordsModel) Expect(bool) {
+func (m *recordsModel) Expect(*recordsModel) {
 	m.ID, m.FQDNs = m.ClaimID, types.SetUnknown(types.StringType)
 	if known(m.Records) {
 		m.FQDNs = fqdns(m.wanted())
 	}
 }
 
-func (m *recordsModel) Apply(ctx context.Context, engine *claims.Engine, c change[recordsModel]) (claims.Result, error) {
+func (m *recordsModel) Apply(ctx context.Context, engine *claims.Engine, c change) (claims.Result, error) {
 	wanted := m.wanted()
-	m.ID, m.FQDNs, c.WaitForPropagation = m.ClaimID, fqdns(wanted), m.WaitForPropagation.ValueBool()
-	return c.claim(ctx, engine, wanted, m.choice(m.ZoneID))
+	result, err := engine.Reconcile(ctx, m.request(c, wanted))
+	m.ID, m.FQDNs = stringValue(result.ID), fqdns(wanted)
+	return result, err
 }
 
-func (m *recordsModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.Standing, error) {
-	return engine.Refresh(ctx, holder, m.wanted())
+func (m *recordsModel) Preview(ctx context.Context, engine *claims.Engine, c change) []claims.Fate {
+	return engine.PreviewUpdate(ctx, m.request(c, m.wanted()))
+}
+
+func (m *recordsModel) Refresh(ctx context.Context, engine *claims.Engine, holder claims.Holder) (claims.RefreshResult, error) {
+	return engine.Refresh(ctx, holder, m.Applied(), m.Choice())
 }

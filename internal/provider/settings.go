@@ -3,24 +3,24 @@ package provider
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/samber/lo"
 
-	"terraform-provider-shared/internal/awsauth"
+	"terraform-provider-shared/internal/aws/auth"
 	"terraform-provider-shared/internal/certs"
-	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/ledger"
-	"terraform-provider-shared/internal/zones"
+	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/setup"
 )
 
 const (
-	ownerVariable = "SHARED_OWNER"
-	defaultGrace  = 2 * time.Minute
+	ownerVariable    = "SHARED_OWNER"
+	regionsVariable  = "SHARED_CERTIFICATE_REGIONS"
+	resolverVariable = "SHARED_RESOLVER"
+	defaultGrace     = 2 * time.Minute
 )
 
 // settingsModel is the provider block. It is read only when fully known.
@@ -29,6 +29,7 @@ type settingsModel struct {
 	KeepIfInUse        *bool          `tfsdk:"keep_if_in_use"`
 	InUseGrace         types.String   `tfsdk:"in_use_grace"`
 	CertificateRegions []types.String `tfsdk:"certificate_regions"`
+	Resolver           types.String   `tfsdk:"resolver"`
 	DNSRoles           []dnsRoleModel `tfsdk:"dns_role"`
 
 	Region            types.String       `tfsdk:"region"`
@@ -60,10 +61,10 @@ type sessionModel struct {
 
 type roleModel struct {
 	sessionModel
-	ExternalID        types.String      `tfsdk:"external_id"`
-	SourceIdentity    types.String      `tfsdk:"source_identity"`
-	Tags              map[string]string `tfsdk:"tags"`
-	TransitiveTagKeys []string          `tfsdk:"transitive_tag_keys"`
+	ExternalID        types.String            `tfsdk:"external_id"`
+	SourceIdentity    types.String            `tfsdk:"source_identity"`
+	Tags              map[string]types.String `tfsdk:"tags"`
+	TransitiveTagKeys []types.String          `tfsdk:"transitive_tag_keys"`
 }
 
 type dnsRoleModel struct {
@@ -84,52 +85,32 @@ type endpointsModel struct {
 	Account types.String `tfsdk:"account"`
 }
 
-var plainInput = input[string]{"text", func(text string) (string, error) { return strings.TrimSpace(text), nil }}
-
-func (m settingsModel) connect(ctx context.Context) (client, error) {
-	owner, err := m.owner()
-	if err != nil {
-		return client{}, err
-	}
-	config, err := awsauth.Load(ctx, m.aws())
-	if err != nil {
-		return client{}, err
-	}
-	var routes []claims.Route
-	for _, dns := range m.DNSRoles {
-		routes = append(routes, claims.Route{Domains: domainInput.readAll(dns.Domains), DNS: zones.New(awsauth.Assume(config, dns.role()))})
-	}
-	guard := claims.Guard{
-		Enabled: m.KeepIfInUse == nil || *m.KeepIfInUse,
-		Grace:   defaultGrace,
-		Regions: regionInput.readAll(m.CertificateRegions),
-		Home:    claims.Region(config.Region),
+func (m settingsModel) connect(ctx context.Context, c *client) error {
+	settings := setup.Settings{
+		AWS: m.aws(), Policy: certs.Policy{Off: m.KeepIfInUse != nil && !*m.KeepIfInUse, Grace: defaultGrace},
+		Log: func(ctx context.Context, message string) { tflog.Info(ctx, message) },
 	}
 	if !m.InUseGrace.IsNull() {
-		guard.Grace = durationInput.read(m.InUseGrace)
+		settings.Policy.Grace = durationInput.read(m.InUseGrace)
 	}
-	return client{owner: owner, engine: claims.New(claims.Options{
-		Routes:       append(routes, claims.Route{DNS: zones.New(config)}),
-		Certificates: certs.New(config),
-		Guard:        guard,
-		Log:          func(ctx context.Context, message string) { tflog.Info(ctx, message) },
-	})}, nil
+	for _, dns := range m.DNSRoles {
+		settings.DNSRoles = append(settings.DNSRoles, setup.DNSRole{Domains: domainInput.readAll(dns.Domains), Role: dns.role()})
+	}
+	var errs [3]error
+	regions := regionInput.readAll(m.CertificateRegions)
+	c.owner, errs[0] = fromEnvironment(ownerVariable, !m.Owner.IsNull(), ownerInput.read(m.Owner), ledger.ParseOwner)
+	settings.Policy.Regions, errs[1] = fromEnvironment(regionsVariable, len(regions) > 0, regions, certs.ParseRegions)
+	settings.Resolver, errs[2] = fromEnvironment(resolverVariable, !m.Resolver.IsNull(), resolverInput.read(m.Resolver), publicdns.ParseAddress)
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	engine, err := setup.Connect(ctx, settings)
+	c.engine = engine
+	return err
 }
 
-func (m settingsModel) owner() (ledger.Owner, error) {
-	fromEnvironment := strings.TrimSpace(os.Getenv(ownerVariable))
-	if !m.Owner.IsNull() || fromEnvironment == "" {
-		return ownerInput.read(m.Owner), nil
-	}
-	owner, err := ledger.ParseOwner(fromEnvironment)
-	if err != nil {
-		return "", fmt.Errorf("in %s, %w", ownerVariable, err)
-	}
-	return owner, nil
-}
-
-func (m settingsModel) aws() awsauth.Settings {
-	settings := awsauth.Settings{
+func (m settingsModel) aws() auth.Settings {
+	settings := auth.Settings{
 		Region:            string(regionInput.read(m.Region)),
 		Profile:           plainInput.read(m.Profile),
 		AccessKey:         plainInput.read(m.AccessKey),
@@ -146,14 +127,17 @@ func (m settingsModel) aws() awsauth.Settings {
 		CABundle:          plainInput.read(m.CABundle),
 	}
 	for _, role := range m.Roles {
-		settings.Roles = append(settings.Roles, role.role())
+		// As in hashicorp/aws, so that one configuration serves both CI and a laptop.
+		if assumed := role.role(); assumed.RoleARN != "" {
+			settings.Roles = append(settings.Roles, assumed)
+		}
 	}
 	for _, web := range m.WebIdentity {
-		settings.WebIdentity = &awsauth.WebIdentity{Session: web.session(), Token: plainInput.read(web.Token), TokenFile: plainInput.read(web.TokenFile)}
+		settings.WebIdentity = &auth.WebIdentity{Session: web.session(), Token: plainInput.read(web.Token), TokenFile: plainInput.read(web.TokenFile)}
 	}
 	for _, block := range m.Endpoints {
 		earlier := settings.Endpoints
-		settings.Endpoints = awsauth.Endpoints{
+		settings.Endpoints = auth.Endpoints{
 			Route53: cmp.Or(endpointInput.read(block.Route53), earlier.Route53),
 			ACM:     cmp.Or(endpointInput.read(block.ACM), earlier.ACM),
 			STS:     cmp.Or(endpointInput.read(block.STS), earlier.STS),
@@ -163,8 +147,8 @@ func (m settingsModel) aws() awsauth.Settings {
 	return settings
 }
 
-func (m sessionModel) session() awsauth.Session {
-	return awsauth.Session{
+func (m sessionModel) session() auth.Session {
+	return auth.Session{
 		RoleARN:    roleInput.read(m.RoleARN),
 		Name:       plainInput.read(m.SessionName),
 		Duration:   durationInput.read(m.Duration),
@@ -173,12 +157,12 @@ func (m sessionModel) session() awsauth.Session {
 	}
 }
 
-func (m roleModel) role() awsauth.Role {
-	return awsauth.Role{
+func (m roleModel) role() auth.Role {
+	return auth.Role{
 		Session:           m.session(),
 		ExternalID:        plainInput.read(m.ExternalID),
 		SourceIdentity:    plainInput.read(m.SourceIdentity),
-		Tags:              m.Tags,
-		TransitiveTagKeys: m.TransitiveTagKeys,
+		Tags:              lo.MapValues(m.Tags, func(value types.String, _ string) string { return value.ValueString() }),
+		TransitiveTagKeys: plainInput.readAll(m.TransitiveTagKeys),
 	}
 }

@@ -2,32 +2,32 @@ package provider
 
 import (
 	"context"
-	"maps"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/samber/lo"
 )
 
 type settings = map[string]schema.Attribute
 
 func (sharedProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Shares ACM's validation records, and other CNAMEs in Route 53, between configurations.",
-		Attributes:          merged(sharingSettings(), awsSettings()),
+		MarkdownDescription: "Shares ACM's validation records, other CNAMEs, and TXT and CAA values between configurations.",
+		Attributes:          lo.Assign(sharingSettings(), awsSettings()),
 		Blocks: map[string]schema.Block{
 			"dns_role": block("A role for Route 53, assumed from the provider's credentials. Repeat it for zones in several accounts. "+
 				"Without one, the provider's credentials serve every name.",
-				roleSettings(), settings{"domains": textSet("The domains whose names this role serves, matched by whole labels. "+
-					"The longest match wins. Defaults to every name.", domainInput)}),
-			"assume_role": block("A role for every call. Several are assumed in order, each from the one before. Defaults to none.", roleSettings()),
-			"assume_role_with_web_identity": atMostOne(block("A role to assume with an OIDC token, before any `assume_role`. Defaults to none.",
+				roleSettings(), domainsSetting(), settings{"role_arn": schema.StringAttribute{
+					Required: true, MarkdownDescription: "The role to assume.", Validators: roleInput.validators(),
+				}}),
+			"assume_role": block("A role for every call. Several are assumed in order, each from the one before.", roleSettings()),
+			"assume_role_with_web_identity": atMostOne(block("A role to assume with an OIDC token, before any `assume_role`.",
 				sessionSettings(), webIdentitySettings())),
 			"endpoints": block("Other addresses for AWS's services. Each defaults to its own variable, then `AWS_ENDPOINT_URL`, then the profile, then AWS.", settings{
 				"route53": text("The URL of Route 53. Defaults to `AWS_ENDPOINT_URL_ROUTE_53`.", endpointInput),
@@ -43,35 +43,40 @@ func sharingSettings() settings {
 	return settings{
 		"owner": text("A label that tells people who holds a claim, such as `payments/prod`. It has 1 to 128 characters and is **public in DNS**. "+
 			"Defaults to `SHARED_OWNER`.", ownerInput),
-		"keep_if_in_use": flag("Before deleting one of ACM's records, look for certificates that are in use or exported and need it, and keep it if there is one. " +
+		"keep_if_in_use": flag("Before deleting one of ACM's records, or a CAA value that Amazon needs, look for certificates that need it, and keep it if there is one. " +
 			"Defaults to `true`."),
 		"in_use_grace": text("How long a destroy waits for ACM to stop reporting a certificate as in use, before it keeps the record and warns. "+
 			"Defaults to `\"2m\"`.", durationInput),
-		"certificate_regions": textSet("The regions in which to look for such certificates, besides that of the resource's own. All must answer. "+
-			"Defaults to every enabled region, skipping those that deny access.", regionInput),
+		"certificate_regions": notEmpty(textSet("The regions in which to look for such certificates, besides that of the resource's own. "+
+			"A record is deleted only if all of them answer. Defaults to `SHARED_CERTIFICATE_REGIONS`, then every enabled region.", regionInput)),
+		"resolver": text("The resolver that explains a slow or failed certificate: `host`, `host:port` or `off`. "+
+			"Defaults to `SHARED_RESOLVER`, then the first in `/etc/resolv.conf`.", resolverInput),
 	}
 }
 
+func domainsSetting() settings {
+	return settings{"domains": notEmpty(textSet("The domains whose names this block serves, matched by whole labels. "+
+		"The longest match among all blocks wins. Defaults to every name.", domainInput))}
+}
+
 func awsSettings() settings {
-	forbidden := textSet("Accounts that the credentials must not belong to. Defaults to none.", accountInput)
-	forbidden.Validators = append(forbidden.Validators, setvalidator.ConflictsWith(path.MatchRoot("allowed_account_ids")))
 	return settings{
 		"region": text("Picks the partition and the STS endpoint. A certificate is always read in its own region. "+
-			"Defaults to `AWS_REGION`, `AWS_DEFAULT_REGION`, the profile's region, then `us-east-1`.", regionInput),
+			"Defaults to `AWS_REGION`, `AWS_DEFAULT_REGION`, the profile's region, then `us-east-1`.", regionInput.orEmpty()),
 		"profile":                  text("A profile in the shared files. Defaults to `AWS_PROFILE` or `AWS_DEFAULT_PROFILE`."),
 		"access_key":               text("An access key id. Defaults to the AWS SDK's chain, starting with `AWS_ACCESS_KEY_ID`."),
 		"secret_key":               secret("The secret of `access_key`. Defaults to the same chain."),
 		"token":                    secret("The session token of `access_key`, if it is temporary. Defaults to the same chain."),
 		"shared_config_files":      fileList("Shared configuration files. Defaults to `AWS_CONFIG_FILE`, then `~/.aws/config`."),
 		"shared_credentials_files": fileList("Shared credentials files. Defaults to `AWS_SHARED_CREDENTIALS_FILE`, then `~/.aws/credentials`."),
-		"allowed_account_ids":      textSet("The only accounts that the credentials may belong to. It does not limit `dns_role`. Defaults to any.", accountInput),
-		"forbidden_account_ids":    forbidden,
+		"allowed_account_ids":      notEmpty(textSet("The only accounts that the credentials may belong to. It does not limit `dns_role`.", accountInput)),
+		"forbidden_account_ids":    textSet("Accounts that the credentials must not belong to.", accountInput),
 		"max_retries": schema.Int64Attribute{
 			Optional: true, Validators: []validator.Int64{int64validator.Between(0, 1000)},
 			MarkdownDescription: "How often to retry a throttled or failed request, up to 1,000. Defaults to what `AWS_MAX_ATTEMPTS` allows, then 25.",
 		},
 		"retry_mode":              text("`standard` or `adaptive`. Defaults to `AWS_RETRY_MODE`, then `standard`.", retryModeInput),
-		"use_fips_endpoint":       flag("Use AWS's FIPS endpoints. Defaults to `AWS_USE_FIPS_ENDPOINT`, then `false`."),
+		"use_fips_endpoint":       flag("Use AWS's FIPS endpoints, for each service that has no endpoint set. Defaults to `AWS_USE_FIPS_ENDPOINT`, then `false`."),
 		"custom_ca_bundle":        text("A PEM file of the certificate authorities to trust. Defaults to `AWS_CA_BUNDLE`, then the system's."),
 		"skip_metadata_api_check": flag("Never ask EC2's metadata service for credentials. Defaults to `AWS_EC2_METADATA_DISABLED`, then `false`."),
 	}
@@ -80,29 +85,28 @@ func awsSettings() settings {
 func sessionSettings() settings {
 	return settings{
 		"session_name": text("The name of the session. Defaults to a generated one."),
-		"duration":     text("How long a session lasts, such as `\"1h\"`. It is renewed as needed. Defaults to the AWS SDK's choice.", durationInput),
-		"policy":       text("An IAM policy, as JSON, that narrows the session's rights. Defaults to none."),
-		"policy_arns":  textSet("Managed policies that narrow the session's rights. Defaults to none."),
+		"duration":     text("How long a session lasts, such as `\"1h\"`. It is renewed as needed. Defaults to the AWS SDK's choice.", durationInput.orEmpty()),
+		"policy":       text("An IAM policy, as JSON, that narrows the session's rights."),
+		"policy_arns":  textSet("Managed policies that narrow the session's rights."),
 	}
 }
 
 func roleSettings() settings {
-	return merged(sessionSettings(), settings{
-		"role_arn":            schema.StringAttribute{Required: true, MarkdownDescription: "The role to assume.", Validators: roleInput.validators()},
-		"external_id":         text("The external id that the role's trust policy asks for. Defaults to none."),
-		"source_identity":     text("The source identity to record. Defaults to none."),
-		"tags":                schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Session tags. Defaults to none."},
-		"transitive_tag_keys": textSet("The tags that pass on to later roles. Defaults to none."),
+	return lo.Assign(sessionSettings(), settings{
+		"role_arn":            text("The role to assume. If it is empty or null, the block is skipped.", roleInput.orEmpty()),
+		"external_id":         text("The external id that the role's trust policy asks for."),
+		"source_identity":     text("The source identity to record."),
+		"tags":                schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Session tags."},
+		"transitive_tag_keys": textSet("The tags that pass on to later roles."),
 	})
 }
 
 func webIdentitySettings() settings {
 	return settings{
-		"role_arn":           text("The role to assume. Defaults to `AWS_ROLE_ARN`.", roleInput),
-		"session_name":       text("The name of the session. Defaults to `AWS_ROLE_SESSION_NAME`, then a generated one."),
-		"web_identity_token": secret("The token itself. Defaults to the content of `web_identity_token_file`."),
-		"web_identity_token_file": text("A file that holds the token. Defaults to `AWS_WEB_IDENTITY_TOKEN_FILE`.",
-			stringvalidator.ConflictsWith(path.MatchRelative().AtParent().AtName("web_identity_token"))),
+		"role_arn":                text("The role to assume. Defaults to `AWS_ROLE_ARN`.", roleInput.orEmpty()),
+		"session_name":            text("The name of the session. Defaults to `AWS_ROLE_SESSION_NAME`, then a generated one."),
+		"web_identity_token":      secret("The token itself. Defaults to the content of `web_identity_token_file`."),
+		"web_identity_token_file": text("A file that holds the token. Defaults to `AWS_WEB_IDENTITY_TOKEN_FILE`."),
 	}
 }
 
@@ -122,6 +126,25 @@ func textSet(description string, validators ...validator.String) schema.SetAttri
 	return schema.SetAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description, Validators: eachElement(validators...)}
 }
 
+// notEmpty is for a set whose absence means "everything", which an empty one must never mean.
+func notEmpty(set schema.SetAttribute) schema.SetAttribute {
+	set.Validators = append(set.Validators, notEmptySet{})
+	return set
+}
+
+type notEmptySet struct{}
+
+func (notEmptySet) Description(context.Context) string { return "must not be empty" }
+
+func (v notEmptySet) MarkdownDescription(ctx context.Context) string { return v.Description(ctx) }
+
+func (notEmptySet) ValidateSet(_ context.Context, req validator.SetRequest, resp *validator.SetResponse) {
+	if known(req.ConfigValue) && len(req.ConfigValue.Elements()) == 0 {
+		resp.Diagnostics.AddAttributeError(req.Path, "Empty list",
+			fmt.Sprintf("%s is empty, which could mean none or all. List what it is to cover, or set it to null for all.", req.Path))
+	}
+}
+
 func eachElement(validators ...validator.String) []validator.Set {
 	return []validator.Set{setvalidator.NoNullValues(), setvalidator.ValueStringsAre(validators...)}
 }
@@ -131,19 +154,10 @@ func fileList(description string) schema.ListAttribute {
 }
 
 func block(description string, attributes ...settings) schema.ListNestedBlock {
-	return schema.ListNestedBlock{MarkdownDescription: description, NestedObject: schema.NestedBlockObject{Attributes: merged(attributes...)}}
+	return schema.ListNestedBlock{MarkdownDescription: description, NestedObject: schema.NestedBlockObject{Attributes: lo.Assign(attributes...)}}
 }
 
 func atMostOne(b schema.ListNestedBlock) schema.ListNestedBlock {
 	b.Validators = []validator.List{listvalidator.SizeAtMost(1)}
 	return b
-}
-
-// merged lets later maps win.
-func merged[V any](parts ...map[string]V) map[string]V {
-	all := map[string]V{}
-	for _, part := range parts {
-		maps.Copy(all, part)
-	}
-	return all
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 
@@ -11,8 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-shared/internal/claims"
-	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/zones"
 )
 
 // zoneIDsModel is the zone_ids of the resources that have many records.
@@ -24,28 +25,28 @@ func zoneIDsAttribute() schema.Attribute {
 	return schema.MapAttribute{
 		Optional: true, ElementType: types.StringType,
 		Validators: []validator.Map{mapvalidator.NoNullValues(), mapvalidator.KeysAre(domainInput), mapvalidator.ValueStringsAre(zoneIDInput)},
-		MarkdownDescription: "Hosted zone ids by domain. A name takes the longest domain that it lies under, by whole labels. " +
-			"It wins over `zone_id`. Defaults to none.",
+		MarkdownDescription: "Zone ids by domain. A name takes the longest domain that it lies under, by whole labels. " +
+			"It wins over `zone_id`.",
 	}
 }
 
 // byDomain also gives a domain that is listed with two zones, if there is one.
-func (m zoneIDsModel) byDomain() (zones map[ledger.Name]claims.ZoneID, ambiguous ledger.Name) {
-	zones = map[ledger.Name]claims.ZoneID{}
+func (m zoneIDsModel) byDomain() (ids map[dns.Name]dns.ZoneID, ambiguous dns.Name) {
+	ids = map[dns.Name]dns.ZoneID{}
 	for key, element := range m.ZoneIDs.Elements() {
 		value, _ := element.(types.String)
 		domain, zone := domainInput.read(types.StringValue(key)), zoneIDInput.read(value)
-		if earlier := zones[domain]; earlier != "" && zone != "" && earlier != zone {
+		if earlier := ids[domain]; earlier != "" && zone != "" && earlier != zone {
 			ambiguous = domain
 		}
-		zones[domain] = zone
+		ids[domain] = cmp.Or(zone, ids[domain])
 	}
-	return zones, ambiguous
+	return ids, ambiguous
 }
 
-func (m zoneIDsModel) choice(fallback types.String) claims.ZoneChoice {
-	zones, _ := m.byDomain()
-	return claims.ZoneChoice{ByDomain: zones, Default: zoneIDInput.read(fallback)}
+func (m zoneIDsModel) choice(fallback types.String) zones.Choice {
+	byDomain, _ := m.byDomain()
+	return zones.Choice{ByDomain: byDomain, Default: zoneIDInput.read(fallback)}
 }
 
 func (m zoneIDsModel) checkZoneIDs() (diags diag.Diagnostics) {
@@ -56,7 +57,7 @@ func (m zoneIDsModel) checkZoneIDs() (diags diag.Diagnostics) {
 	return diags
 }
 
-func (m *zoneIDsModel) carryOverZoneIDs(prior zoneIDsModel) {
+func (m *zoneIDsModel) respellZoneIDs(prior zoneIDsModel) {
 	now, _ := m.byDomain()
 	before, _ := prior.byDomain()
 	m.ZoneIDs = keepSpelling(m.ZoneIDs, prior.ZoneIDs, maps.Equal(now, before))

@@ -3,36 +3,150 @@ package zones
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
-	"github.com/aws/aws-sdk-go-v2/service/route53/types"
-	"github.com/aws/smithy-go"
-
-	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 )
 
-func classify(err error) error {
-	if _, gone := errors.AsType[*types.NoSuchHostedZone](err); gone {
-		return fmt.Errorf("%w: %w", claims.ErrNoZone, err)
-	}
-	if api, ok := errors.AsType[smithy.APIError](err); ok && api.ErrorCode() == "AccessDenied" {
-		return fmt.Errorf("%w: %w", claims.ErrDenied, err)
-	}
-	return err
+// ErrUnusable is the class of the errors which say that no usable zone was found or given for a name.
+var ErrUnusable = errors.New("no usable zone")
+
+type unusable struct{}
+
+func (unusable) Is(target error) bool { return target == ErrUnusable }
+
+// NotFoundError says that a search found no zone.
+type NotFoundError struct {
+	unusable
+	Name dns.Name
 }
 
-// classifyChange marks the answers that trying harder would not change.
-func classifyChange(err error) error {
-	if batch, ok := errors.AsType[*types.InvalidChangeBatch](err); ok && len(batch.Messages) > 0 {
-		// In this form of the reply, the SDK's own text hides the cause.
-		err = fmt.Errorf("%w: %s", err, strings.Join(batch.Messages, "; "))
+func (e *NotFoundError) Error() string { return fmt.Sprintf("no public hosted zone holds %s", e.Name) }
+
+// AmbiguousError says that a search found several zones of one name.
+type AmbiguousError struct {
+	unusable
+	Name  dns.Name
+	Zones []dns.ZoneInfo
+}
+
+func (e *AmbiguousError) Error() string {
+	return fmt.Sprintf("%s could be in any of these public zones, which cannot be told apart: %s", e.Name, dns.List(e.Zones))
+}
+
+// DelegatedError says that a zone hands a name to other name servers.
+type DelegatedError struct {
+	unusable
+	Name dns.Name
+	Zone dns.ZoneInfo
+	Cut  dns.Set
+}
+
+func (e *DelegatedError) Error() string {
+	return fmt.Sprintf("zone %s delegates %s to %s, so a record for %s in it is never seen", e.Zone, e.Cut.Name, dns.Join(e.Cut.Targets()), e.Name)
+}
+
+// TwoDepthsError says that a parent delegates a name twice, so that resolvers may follow either.
+type TwoDepthsError struct {
+	unusable
+	Name         dns.Name
+	Parent       dns.ZoneInfo
+	Upper, Lower dns.Set
+}
+
+func (e *TwoDepthsError) Error() string {
+	return fmt.Sprintf("zone %s delegates both %s (to %s) and %s (to %s), so DNS may look for %s in either. Remove the NS record for %[4]s from that zone",
+		e.Parent, e.Upper.Name, dns.Join(e.Upper.Targets()), e.Lower.Name, dns.Join(e.Lower.Targets()), e.Name)
+}
+
+// UndelegatedError says that a zone's parent does not lead to it.
+type UndelegatedError struct {
+	unusable
+	Zone, Parent dns.ZoneInfo
+	// Instead are the name servers that the parent gives, if any.
+	Instead []dns.Name
+}
+
+func (e *UndelegatedError) Error() string {
+	text := fmt.Sprintf("zone %s is not delegated from its parent %s, so DNS does not look in it. ", e.Zone, e.Parent)
+	if len(e.Instead) > 0 {
+		return text + fmt.Sprintf("The parent names %s. If this zone is the right one, change that NS record to %s",
+			dns.Join(e.Instead), dns.Join(e.Zone.NameServers))
 	}
-	response, answered := errors.AsType[*awshttp.ResponseError](err)
-	if !answered || response.HTTPStatusCode() < http.StatusBadRequest || retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool() {
-		return err
+	return text + fmt.Sprintf("Add an NS record for %s to the parent, with the values %s", e.Zone.Name, dns.Join(e.Zone.NameServers))
+}
+
+// WrongHostError says that an id cannot be of the host to which a name is routed.
+type WrongHostError struct {
+	unusable
+	ID   dns.ZoneID
+	Name dns.Name
+}
+
+func (e *WrongHostError) Error() string {
+	return fmt.Sprintf("%s is not a hosted zone id at the DNS host that is configured for %s", e.ID, e.Name)
+}
+
+// NoHostError says that a claim was made at a host that is not configured any more. It is a denial.
+type NoHostError struct{ ID dns.ZoneID }
+
+func (e *NoHostError) Error() string {
+	kind, _ := e.ID.Split()
+	return fmt.Sprintf("zone %s is at %s, for which no credentials are configured", e.ID, kind)
+}
+
+// Is makes it a denial.
+func (e *NoHostError) Is(target error) bool { return target == dns.ErrDenied }
+
+// UnreachableError says that the zone given for a name does not answer to its credentials.
+type UnreachableError struct {
+	unusable
+	ID    dns.ZoneID
+	Name  dns.Name
+	Cause error
+}
+
+func (e *UnreachableError) Error() string {
+	if errors.Is(e.Cause, dns.ErrNoZone) {
+		return fmt.Sprintf("there is no hosted zone %s for %s under these credentials", e.ID, e.Name)
 	}
-	return fmt.Errorf("%w: %w", claims.ErrRefused, classify(err))
+	return fmt.Sprintf("zone %s cannot be described for %s: %v", e.ID, e.Name, e.Cause)
+}
+
+func (e *UnreachableError) Unwrap() error { return e.Cause }
+
+// SearchError says that the zones could not be listed.
+type SearchError struct {
+	Name  dns.Name
+	Cause error
+}
+
+func (e *SearchError) Error() string {
+	return fmt.Sprintf("looking for the zone of %s: %v", e.Name, e.Cause)
+}
+func (e *SearchError) Unwrap() error { return e.Cause }
+
+// OutsideError says that a record cannot be in the zone given for it.
+type OutsideError struct {
+	Name dns.Name
+	Zone dns.ZoneInfo
+}
+
+func (e *OutsideError) Error() string {
+	if e.Name == e.Zone.Name {
+		return fmt.Sprintf("%s is the apex of zone %s, where DNS allows no CNAME. Give the validation record's own name, such as _3f2a.%[1]s",
+			e.Name, e.Zone.ID)
+	}
+	return fmt.Sprintf("%s is not in zone %s. Names are full names: did you mean %s? If the name is right, give the zone that holds it",
+		e.Name, e.Zone, e.probablyMeant())
+}
+
+// probablyMeant reads the name as relative to the zone, or as cut short.
+func (e *OutsideError) probablyMeant() dns.Name {
+	for tail := e.Name.Parent(); tail != ""; tail = tail.Parent() {
+		if rest, overlaps := strings.CutPrefix(string(e.Zone.Name), string(tail)+"."); overlaps {
+			return e.Name + "." + dns.Name(rest)
+		}
+	}
+	return e.Name + "." + e.Zone.Name
 }

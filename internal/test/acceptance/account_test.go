@@ -19,7 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"terraform-provider-shared/internal/awsauth"
+	"terraform-provider-shared/internal/aws/auth"
 	"terraform-provider-shared/internal/provider"
 	"terraform-provider-shared/internal/test/awssim"
 	"terraform-provider-shared/internal/test/simtest"
@@ -44,7 +44,7 @@ func newAccount(t *testing.T) *account {
 		a.config, a.zoneID, a.settings = bed.Config(accessKey), string(bed.Zone), endpointSettings(bed)
 	} else {
 		var err error
-		a.config, err = awsauth.Load(t.Context(), awsauth.Settings{})
+		a.config, err = auth.Load(t.Context(), auth.Settings{}, nil)
 		require.NoError(t, err)
 	}
 	a.dns = route53.NewFromConfig(a.config)
@@ -62,6 +62,7 @@ func newAccount(t *testing.T) *account {
 func endpointSettings(bed *simtest.Bed) string {
 	return fmt.Sprintf(`
   region     = "us-east-1"
+  resolver   = "off"
   access_key = %q
   secret_key = "simulator-secret"
   endpoints {

@@ -27,7 +27,7 @@ func TestATimeoutExplainsItselfAndARetryConverges(t *testing.T) {
 
 	explicit := fmt.Sprintf("zone_id = %q", dev.Zone)
 	w.with(validation(arn, explicit, `timeouts { create = "4s" }`))
-	w.fails("apply", "Timed out", "dev.example.com needs "+name+" CNAME "+value, string(dev.Zone), "must be delegated to ns-")
+	w.fails("apply", "Timed out", "dev.example.com needs "+name+" CNAME "+value, string(dev.Zone), "Public DNS has no name servers for dev.example.com")
 	dev.RequireClaimed(name, "web")
 
 	require.NoError(t, b.Delegate(b.Zone, dev.Zone))
@@ -81,7 +81,7 @@ func TestTransientRecordsReturnAtRenewal(t *testing.T) {
 	assert.Contains(t, w.apply(), other)
 	b.RequireGone(apex)
 	b.RequireClaimed(www)
-	b.SetInUse(other, false)
+	b.DeleteCertificate(other)
 	b.SetInUse(arn, true)
 	w.requireEmptyPlan()
 
@@ -105,7 +105,7 @@ func TestPlanAndDestroyWorkWhateverBecameOfTheCertificate(t *testing.T) {
 	b.RequireClaimed(apex, "web")
 
 	w.Env["AWS_ACCESS_KEY_ID"] = "222222222222"
-	w.fails("plan", "belongs to account 111111111111")
+	w.fails("apply", "certificate_missing", "belongs to account 111111111111")
 	w.Env["AWS_ACCESS_KEY_ID"] = accessKey
 	w.destroy()
 	b.RequireEmpty()

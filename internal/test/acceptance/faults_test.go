@@ -57,19 +57,21 @@ func TestAFailedReadIsNeverTakenForAMissingRecord(t *testing.T) {
 	b := newBed(t, awssim.Options{})
 	w := b.workspace("web", providerBlock("max_retries = 1"), validation(b.Request("example.com")))
 	w.apply()
-	zone, state := b.Text(), w.run("show")
+	zone := b.Text()
 
 	b.Deny(accessKey, "route53:ListResourceRecordSets")
-	w.fails("apply", "Access denied", "route53:ListResourceRecordSets")
-	w.fails("destroy -refresh=false", "Access denied")
+	assert.Regexp(t, `"zone_missing" -> "claimed".*Claims not checked.*route53:ListResourceRecordSets`, w.run("plan"))
+	w.fails("destroy", "Access denied", "route53:ListResourceRecordSets")
 	b.Deny(accessKey, "acm:DescribeCertificate")
-	w.fails("apply", "Access denied", "acm:DescribeCertificate")
+	assert.Regexp(t, `"certificate_missing" -> "claimed".*acm:DescribeCertificate`, w.run("plan"))
 	b.Allow(accessKey)
 	b.failAll("route53:ListResourceRecordSets", awssim.Throttled)
 	w.fails("apply", "Rate exceeded")
 
 	assert.Equal(t, zone, b.Text())
-	assert.Equal(t, state, w.run("show"))
+	b.Intercept(nil)
+	w.destroy()
+	b.RequireEmpty()
 }
 
 func TestNothingThatGuardsARecordBlocksDestroy(t *testing.T) {
@@ -176,4 +178,25 @@ func TestAClaimLostInAFailoverIsMadeAgain(t *testing.T) {
 	assert.Positive(t, lost.Load())
 	b.RequireClaimed(apex, "web")
 	w.requireEmptyPlan()
+}
+
+func TestARetryDoesWhatTheFirstTryWouldHave(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	_, value := simtest.Proof("www.example.com")
+	b.Put(www, "CNAME", value)
+	w := b.workspace("web", recordSet([]string{"example.com"}, "delete_preexisting = true"))
+	w.apply()
+	w.with(recordSet([]string{"example.com", "www.example.com"}, "delete_preexisting = true", `timeouts { update = "1s" }`))
+	b.failAll("route53:ChangeResourceRecordSets", awssim.Unavailable)
+	w.fails("apply", "Timed out", "The last failure was: AWS answered ServiceUnavailable")
+	b.Intercept(nil)
+	w.with(recordSet([]string{"example.com", "www.example.com"}, "delete_preexisting = true")).apply()
+	assert.Contains(t, b.Sidecar(www)[0], "origin=created")
+
+	b.SetInUse(b.Idle("example.com"), true)
+	b.Protect(b.Zone, "_claims."+www, "TXT", true)
+	w.with(providerBlock(`in_use_grace = "0s"`), recordSet([]string{"example.com", "www.example.com"})).fails("destroy", "is protected", "Record kept")
+	b.Protect(b.Zone, "_claims."+www, "TXT", false)
+	assert.NotContains(t, w.destroy(), "Warning")
+	b.RequireGone(www)
 }

@@ -22,15 +22,22 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 		"Punycode":                                     {one, `name = "_a.bücher.example"`, value},
 		"leaves no room for the sidecar":               {one, fmt.Sprintf(`name = "%scom"`, strings.Repeat("abcdefghijklmno.", 15)+"abcd"), value},
 		`In value, "https://example.net" is not a DNS`: {one, name, `value = "https://example.net"`},
-		`In type, "TXT" is not supported`:              {one, name, value, `type = "TXT"`},
-		`In zone_id, "example.com" is not a hosted`:    {one, name, value, `zone_id = "example.com"`},
+		`In type, "MX" is not supported`:               {one, name, value, `type = "MX"`},
+		`In zone_id, "" is not a hosted`:               {one, name, value, `zone_id = ""`},
+		`In timeouts.read, "0" leaves no time`:         {one, name, value, `timeouts { read = "0" }`},
+		`In timeouts.delete, "-5m" is not a length`:    {one, name, value, `timeouts { delete = "-5m" }`},
+		"is not a CAA value":                           {one, name, value, `type = "caa"`},
+		"limit is 4000":                                {one, name, `type = "TXT"`, fmt.Sprintf("value = %q", strings.Repeat("a", 4000))},
+		"wildcard name cannot be shared":               {one, `name = "*.example.com"`, value, `type = "TXT"`},
+		"records[0] is null":                           {many, `records = [null]`},
+		"with two SPF values":                          {many, `records = [for v in ["a", "mx"] : { name = "example.com", type = "TXT", value = "v=spf1 ${v}" }]`},
 		"In owner, the owner has 129 characters":       {one, name, value, fmt.Sprintf("owner = %q", strings.Repeat("é", 129))},
 		"ttl value must be between":                    {one, name, value, "ttl = -1"},
 		"a CNAME has one value":                        {many, `records = [{ name = "a.example.com", value = "b.net" }, { name = "A.example.com.", value = "c.net" }]`},
 		"is not the ARN of an ACM certificate":         {certificate, `certificate_arn = "arn:aws:iam::111111111111:server-certificate/web"`},
 		"Remove wait_for_issuance = false":             {certificate, arn, untilIssued, "wait_for_issuance = false"},
 		"example.com is spelled in two ways":           {certificate, arn, `zone_ids = { "example.com" = "Z1", "Example.com." = "Z2" }`},
-		`"until_destroy" "until_issued"`:               {certificate, arn, `record_lifetime = "forever"`},
+		"one of until_destroy, until_issued":           {certificate, arn, `record_lifetime = "forever"`},
 	} {
 		hcl, causes = append(hcl, block(arguments[0], fmt.Sprint("r", len(hcl)), arguments[1:]...)), append(causes, cause)
 	}
@@ -38,8 +45,11 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 	w.fails("validate", causes...)
 
 	w.with(apexRecord(), providerBlock(`in_use_grace = "soon"`, `certificate_regions = ["us-east"]`, `allowed_account_ids = ["1"]`,
-		`assume_role { role_arn = "" }`, `endpoints { sts = "localhost" }`))
-	w.fails("apply", "not a length of time", "not an AWS region", "not an AWS account id", "not the ARN of a role", "not a URL")
+		`dns_role { role_arn = "" }`, `endpoints { sts = "localhost" }`, `resolver = "a b"`))
+	w.fails("apply", "not a length of time", "not an AWS region", "not an AWS account id", "not the ARN of a role", "not a URL", "not a resolver")
+	w.with(apexRecord(), providerBlock("certificate_regions = []", "allowed_account_ids = []", fmt.Sprintf("dns_role {\nrole_arn = %q\ndomains = []\n}", firstRole)))
+	w.fails("plan", "certificate_regions is empty", "allowed_account_ids is empty", "dns_role[0].domains is empty")
+	w.with(apexRecord()).fails("plan -var=zone_id=example.com", `"example.com" is not a hosted zone id`)
 	assert.Empty(t, b.Calls("*"))
 }
 
@@ -54,9 +64,11 @@ func TestInputThatAWSRefusesNamesTheAttributeAndWritesNothing(t *testing.T) {
 
 	w.with(apexRecord()).fails("apply -var=zone_id=ZNONE", "zone_id = var.zone_id", "no hosted zone ZNONE", "Check the id")
 
+	w.fails("apply -var=zone_id="+string(b.CreateZone(awssim.ZoneSpec{Name: "example.com", Account: "222222222222"})), "add a dns_role")
+
 	require.NoError(t, b.SetPolicy(accessKey, `{"Statement": [{"Effect": "Allow", "Action": "route53:*", "Resource": "*",
 		"Condition": {"ForAllValues:StringEquals": {"route53:ChangeResourceRecordSetsRecordTypes": "CNAME"}}}]}`))
-	w.fails("apply", "Access denied", "name = ", `a TXT record whose name starts with "_claims."`)
+	w.fails("apply", "Access denied", "name = ", "a TXT record at _claims."+apex)
 	b.RequireEmpty()
 	assert.Empty(t, w.run("state", "list"), "a create that wrote nothing leaves nothing to destroy")
 }
@@ -101,4 +113,39 @@ func TestANewOwnerOnTheProviderRelabelsTheClaim(t *testing.T) {
 	w.Env["SHARED_OWNER"] = ""
 	w.with(apexRecord()).destroy()
 	b.RequireEmpty()
+}
+
+func TestARespelledCollectionMayLaterBeUnknown(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	arn := b.Request("example.com")
+	config := func(dot, known string) []string {
+		return []string{
+			block("terraform_data", "later", fmt.Sprintf("input = [var.zone_id, %q, %q]", apexValue, "example.net"), "triggers_replace = "+known),
+			validation(arn, fmt.Sprintf(`zone_ids = { "example.com%s" = terraform_data.later.output[0] }`, dot),
+				fmt.Sprintf(`exclude_domains = ["example.org%s", terraform_data.later.output[2]]`, dot)),
+			block("shared_validation_records", "a", fmt.Sprintf(`records = [{ name = "%s%s", value = terraform_data.later.output[1] }]`, apex, dot)),
+			block("shared_validation_record", "a", fmt.Sprintf(`name = "%s%s"`, apex, dot), "value = terraform_data.later.output[1]"),
+		}
+	}
+	w := b.workspace("web", config("", "1")...)
+	w.apply()
+	w.with(config(".", "1")...).requireEmptyPlan()
+	w.with(config(".", "2")...).apply()
+	w.requireEmptyPlan()
+	b.RequireClaimed(apex, "web", "web", "web")
+}
+
+func TestAStateWithATimeoutOfZeroRecovers(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	w := b.workspace("web", apexRecord(`timeouts { read = " 1M" }`))
+	w.apply()
+	w.write("terraform.tfstate", strings.Replace(w.read("terraform.tfstate"), `" 1M"`, `"0"`, 1))
+	w.with(apexRecord()).apply()
+	w.requireEmptyPlan()
+}
+
+func TestANameThatRepeatsItsZoneIsPointedOut(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	w := b.workspace("web", block("shared_validation_record", "a", fmt.Sprintf(`name = "%s.example.com"`, apex), fmt.Sprintf("value = %q", apexValue)))
+	assert.Contains(t, w.apply(), "Did you mean "+apex+"?")
 }

@@ -122,3 +122,24 @@ func TestCredentialsThatCannotBeUsedStopEverything(t *testing.T) {
 	assert.Empty(t, b.Calls("route53:*"))
 	assert.Len(t, b.Calls("sts:AssumeRole"), 2, "a denial is not retried")
 }
+
+func TestSettingsAreTakenAsHashicorpAWSTakesThem(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	w := b.workspace("web", validation(b.Request("example.com")), providerBlock(
+		`assume_role { role_arn = "" }`, `assume_role { role_arn = null }`, "assume_role {}", "use_fips_endpoint = true",
+		`region = ""`, `profile = ""`, `retry_mode = ""`, `access_key = ""`, `custom_ca_bundle = ""`, `endpoints { acm = "" }`,
+		"forbidden_account_ids = []", `shared_config_files = [""]`))
+	w.apply()
+	b.requireOnlyCaller(accessKey, "*")
+
+	w.with(validation(b.Request("example.com")), providerBlock(fmt.Sprintf(`assume_role_with_web_identity {
+		  role_arn           = %q
+		  web_identity_token = ""
+		  duration           = ""
+		}`, firstRole)))
+	w.write("token", "signed")
+	w.Env["AWS_WEB_IDENTITY_TOKEN_FILE"] = "token"
+	delete(w.Env, "AWS_ACCESS_KEY_ID")
+	w.apply()
+	assert.Equal(t, firstRole, b.Calls("route53:ChangeResourceRecordSets")[b.Writes()-1].Principal)
+}

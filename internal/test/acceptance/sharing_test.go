@@ -169,3 +169,31 @@ func TestAMoveToAnotherZoneClaimsBeforeItReleases(t *testing.T) {
 	b.RequireEmpty()
 	assert.Contains(t, b.Calls("route53:ChangeResourceRecordSets")[1].Resource, twin.Zone)
 }
+
+func TestTwoInstancesOfOneNameChangeTheirValue(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	pointingTo := func(value string) string {
+		return block("shared_validation_record", "a", "count = 2", `name = "_a.example.com"`, fmt.Sprintf("value = %q", value))
+	}
+	w := b.workspace("web", pointingTo("one.example.net"))
+	w.apply()
+	w.with(pointingTo("two.example.net")).fails("apply -parallelism=1", `release --name _a.example.com --owner "web" --yes`)
+	w.command("release", "--name", "_a.example.com", "--owner", "web", "--yes")
+	w.apply()
+	assert.Equal(t, []string{"two.example.net."}, b.Set("_a.example.com", "CNAME").Values())
+	b.RequireClaimed("_a.example.com", "web", "web")
+}
+
+func TestACopiedStateLeavesItsOriginalAlone(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	prod, stage := b.workspace("prod", validation(b.Request("example.com"))), b.workspace("stage", validation(b.Request("www.example.com")))
+	prod.apply()
+	stage.write("terraform.tfstate", prod.read("terraform.tfstate"))
+	output := stage.apply()
+	assert.Contains(t, output, "release --claim-id")
+	assert.NotContains(t, output, "will be deleted")
+	b.RequireClaimed(www, "stage")
+	stage.destroy()
+	b.RequireClaimed(apex, "prod")
+	prod.requireEmptyPlan()
+}

@@ -3,6 +3,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,6 +32,8 @@ type stall struct {
 // signalDuring signals Terraform and its plugin, as a terminal or a CI runner does.
 func (b bed) signalDuring(w workspace, s stall, signal syscall.Signal) {
 	b.T.Helper()
+	// Terraform passes no interrupt on while it plans for an apply.
+	w.run("plan", "-refresh=false", "-out=planned", fmt.Sprint("-destroy=", s.command == "destroy"))
 	var calls atomic.Int32
 	stalled := make(chan struct{})
 	reached := sync.OnceFunc(func() { close(stalled) })
@@ -46,7 +49,7 @@ func (b bed) signalDuring(w workspace, s stall, signal syscall.Signal) {
 	defer b.Intercept(nil)
 
 	var output strings.Builder
-	cmd := w.Command(kit.Terraform, s.command, "-auto-approve", "-refresh=false")
+	cmd := w.Command(kit.Terraform, "apply", "planned")
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &output, &output, &syscall.SysProcAttr{Setpgid: true}
 	require.NoError(b.T, cmd.Start())
 	ended := make(chan error, 1)

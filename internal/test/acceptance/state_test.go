@@ -3,15 +3,20 @@ package acceptance
 import (
 	"encoding/json"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/test/awssim"
 )
+
+var storedCert = regexp.MustCompile(`cert=us-east-1\.\w+`)
 
 // Each folder holds a configuration, and the state and zone that a release made
 // of it. Add folders, but never change one.
@@ -32,7 +37,11 @@ func TestStoredStatesOpenWhole(t *testing.T) {
 			}
 			require.NoError(t, json.Unmarshal([]byte(w.read("zone.json")), &sets))
 			for _, set := range sets {
-				b.Put(set.Name, set.Type, set.Values...)
+				// The certificate was another run's, so it has another id now.
+				values := lo.Map(set.Values, func(value string, _ int) string {
+					return storedCert.ReplaceAllString(value, "cert=us-east-1."+path.Base(arn)[:8])
+				})
+				b.Put(set.Name, set.Type, values...)
 			}
 
 			w.run("init")

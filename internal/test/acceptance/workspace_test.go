@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/samber/lo"
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/test/awssim"
@@ -112,7 +113,7 @@ func (w workspace) destroy(args ...string) string {
 
 func (w workspace) requireEmptyPlan() {
 	w.t.Helper()
-	w.run("plan", "-detailed-exitcode")
+	require.NotContains(w.t, w.run("plan", "-detailed-exitcode"), "Warning")
 }
 
 // fails runs a command, with approval where it needs one, and requires these parts in its error.
@@ -124,7 +125,7 @@ func (w workspace) fails(command string, parts ...string) {
 	}
 	output, err := w.Run(args...)
 	require.Error(w.t, err, output)
-	require.NotContains(w.t, output, "bug in the provider")
+	require.NotRegexp(w.t, `bug in the provider|context deadline|context canceled|https response error|%!`, output)
 	for _, part := range parts {
 		require.Contains(w.t, unwrap(output), part)
 	}
@@ -165,3 +166,12 @@ func validation(arn string, more ...string) string {
 }
 
 const createBeforeDestroy = "lifecycle { create_before_destroy = true }"
+
+// recordSet is ACM's records for some domains, in one resource.
+func recordSet(domains []string, more ...string) string {
+	elements := lo.Map(domains, func(domain string, _ int) string {
+		name, value := simtest.Proof(domain)
+		return fmt.Sprintf("{ name = %q, value = %q }", name, value)
+	})
+	return block("shared_validation_records", "a", append(more, "records = ["+strings.Join(elements, ", ")+"]")...)
+}

@@ -132,8 +132,10 @@ func (s *Server) listCertificates(call Call, in listRequest) ([]byte, *Error) {
 }
 
 type domainValidation struct {
-	DomainName, ValidationDomain, ValidationMethod, ValidationStatus string
-	ResourceRecord                                                   *ValidationRecord `json:",omitempty"`
+	DomainName, ValidationDomain string
+	ValidationMethod             string `json:",omitempty"`
+	ValidationStatus             string
+	ResourceRecord               *ValidationRecord `json:",omitempty"`
 }
 
 type renewalSummary struct {
@@ -143,14 +145,18 @@ type renewalSummary struct {
 	DomainValidationOptions []domainValidation
 }
 
-func (s *Server) validations(c *certificate, settled bool) []domainValidation {
+func (s *Server) validations(c *certificate, settled bool, says string) []domainValidation {
+	method := strings.TrimPrefix(cmp.Or(says, c.Method), "none")
+	if time.Since(c.created) < s.options.EmailLag {
+		method = "EMAIL"
+	}
 	var options []domainValidation
 	for i, name := range c.Names {
-		option := domainValidation{name, name, c.Method, Pending, nil}
+		option := domainValidation{name, name, method, Pending, nil}
 		if settled || !c.validated[name].IsZero() {
 			option.ValidationStatus = Success
 		}
-		if c.Method == "DNS" && s.hasRecord(c, i) {
+		if method == "DNS" && s.hasRecord(c, i) {
 			option.ResourceRecord = new(c.Record(name))
 		}
 		options = append(options, option)
@@ -174,13 +180,13 @@ func (s *Server) describeCertificate(c *certificate) ([]byte, *Error) {
 		Options: map[string]string{"CertificateTransparencyLoggingPreference": "ENABLED", "Export": "DISABLED"},
 	}
 	if c.Type == "AMAZON_ISSUED" {
-		detail.DomainValidationOptions = s.validations(c, !c.issued.IsZero())
+		detail.DomainValidationOptions = s.validations(c, !c.issued.IsZero(), c.SaysMethod)
 	}
 	switch {
 	case c.status == "REVOKED":
 		detail.RevocationReason = c.reason
 	case c.renewal != "":
-		detail.RenewalSummary = &renewalSummary{c.renewal, c.reason, epoch(time.Now()), s.validations(c, false)}
+		detail.RenewalSummary = &renewalSummary{c.renewal, c.reason, epoch(time.Now()), s.validations(c, false, cmp.Or(c.RenewalSaysMethod, c.SaysMethod))}
 	default:
 		detail.FailureReason = c.reason
 	}
@@ -194,17 +200,29 @@ func listDomainValidations(c *certificate) ([]byte, *Error) {
 	type challenge struct{ ResourceRecord ValidationRecord }
 	type configuration struct {
 		ValidationMethod, ValidationStatus string
-		ValidationChallenge                map[string]challenge
+		ValidationChallenge                map[string]challenge `json:",omitempty"`
 	}
 	type summary struct {
-		DomainName                       string
-		RequestedValidationConfiguration *configuration `json:",omitempty"`
+		DomainName                                                      string
+		ActiveValidationConfiguration, RequestedValidationConfiguration *configuration `json:",omitempty"`
 	}
 	var summaries []summary
 	for _, name := range c.Names {
 		one := summary{DomainName: name}
+		byDNS := map[string]challenge{"DnsValidationChallenge": {c.Record(name)}}
+		status := Success
+		if c.Method == "DNS" && (c.status == Pending || c.renewal == Pending) && c.validated[name].IsZero() {
+			status = Pending
+		}
+		switch {
+		case c.SaysMethod == "none":
+		case c.Method == "DNS":
+			one.ActiveValidationConfiguration = &configuration{"DNS", status, byDNS}
+		default:
+			one.ActiveValidationConfiguration = &configuration{c.Method, status, nil}
+		}
 		if c.MovingToDNS {
-			one.RequestedValidationConfiguration = &configuration{"DNS", Pending, map[string]challenge{"DnsValidationChallenge": {c.Record(name)}}}
+			one.RequestedValidationConfiguration = &configuration{"DNS", Pending, byDNS}
 		}
 		summaries = append(summaries, one)
 	}

@@ -155,6 +155,7 @@ func checkShape(changes []Change) *Error {
 var (
 	txtValue  = regexp.MustCompile(`^(?: *"(?:[ !#-\[\]-~]|\\.)*")+$`)
 	txtString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	caaValue  = regexp.MustCompile(`^(\d{1,3}) ([A-Za-z0-9]+) "(.*)"$`)
 	escape    = regexp.MustCompile(`\\(?:[0-7]{3}|.)`)
 )
 
@@ -173,6 +174,8 @@ func (z *zone) checkSet(set RecordSet) string {
 		switch {
 		case slices.Contains(set.Records[:i], Value{value}):
 			return fmt.Sprintf("Duplicate Resource Record: '%s'", value)
+		case set.Type == "CAA" && !caaValue.MatchString(value):
+			return fmt.Sprintf("Invalid Resource Record: FATAL problem: CAARRDATAIllegalFormat encountered with '%s'", value)
 		case set.Type != "TXT":
 		case !txtValue.MatchString(value):
 			return fmt.Sprintf("Invalid Resource Record: FATAL problem: InvalidCharacterString (Value should be enclosed in quotation marks) encountered with '%s'", value)
@@ -243,10 +246,11 @@ func (s *Server) checkResult(z *zone, sets []*RecordSet, changes []Change) []str
 		set := change.Set
 		old, had := seek(z.sets, &set)
 		i, has := seek(sets, &set)
+		comment, protected := z.protected[protectionKey{set.Name, set.Type}]
 		switch {
 		case had && has && s.same(*z.sets[old], *sets[i]):
-		case z.protected[set.Name+set.Type]:
-			problems = append(problems, fmt.Sprintf("RRSet with DNS name %s, type %s is protected and cannot be changed.", set.Name, set.Type))
+		case protected:
+			problems = append(problems, fmt.Sprintf("RRSet with DNS name %s, type %s is protected and cannot be changed. %s", set.Name, set.Type, comment))
 		case z.guarded && had && !has:
 			problems = append(problems, fmt.Sprintf("ACTIVE_RECORD_CHECK: RRSet with DNS name %s, type %s was queried recently.", set.Name, set.Type))
 		case z.OcclusionCheck && !had && z.cut(set.Name) != nil:

@@ -3,6 +3,7 @@ package awssim
 import (
 	"fmt"
 	"net/http"
+	"time"
 )
 
 // Call is one request, as an interceptor or a test sees it.
@@ -24,6 +25,8 @@ type Call struct {
 type Fault struct {
 	// Error is the answer, and the call has no effect.
 	Error *Error
+	// Delay holds the call before it has its effect, unless the caller hangs up.
+	Delay time.Duration
 	// LoseReply drops the connection after the call has had its effect.
 	LoseReply bool
 }

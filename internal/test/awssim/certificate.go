@@ -30,6 +30,9 @@ type CertificateSpec struct {
 	Exported  bool
 	// MovingToDNS marks an email certificate whose method is being changed.
 	MovingToDNS bool
+	// SaysMethod is what a description shows in place of Method, for the first validation and for renewals.
+	// It stands for a certificate that has moved from email to DNS. "none" leaves the method out everywhere.
+	SaysMethod, RenewalSaysMethod string
 }
 
 // ValidationRecord is the CNAME that ACM wants for a name.
@@ -86,20 +89,28 @@ func (s *Server) poll(c *certificate) {
 	proved := c.created
 	for i, name := range c.Names {
 		record := c.Record(name)
-		if target, since := s.resolve(record.Name); c.validated[name].IsZero() && s.hasRecord(c, i) && (target == record.Value || "_"+target == record.Value) {
-			c.validated[name] = since
+		if c.validated[name].IsZero() && s.hasRecord(c, i) {
+			if target, since := s.target(record.Name); target == record.Value || "_"+target == record.Value {
+				c.validated[name] = since
+			}
 		}
 		if c.validated[name].After(proved) {
 			proved = c.validated[name]
 		}
 	}
-	if len(c.validated) < len(c.Names) {
+	if len(c.validated) < len(c.Names) || time.Since(proved) < s.options.IssueLag {
 		return
 	}
-	if c.renewal == Pending {
-		c.renewal = Success
+	switch forbidden := slices.ContainsFunc(c.Names, s.forbidsAmazon); {
+	case forbidden && c.renewal == Pending:
+		c.renewal, c.reason = "FAILED", "CAA_ERROR"
+	case forbidden:
+		c.status, c.reason = "FAILED", "CAA_ERROR"
+	case c.renewal == Pending:
+		c.renewal, c.issued = Success, proved
+	default:
+		c.status, c.issued = Issued, proved
 	}
-	c.status, c.issued = Issued, proved
 }
 
 func (s *Server) hasRecord(c *certificate, index int) bool {

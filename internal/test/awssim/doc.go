@@ -9,7 +9,9 @@
 // API Gateway's custom domains are here too, as the smallest AWS resource that
 // puts a certificate in use.
 //
-// It does not check signatures or trust policies, answer DNS queries, or issue
+// A resolver shows the zones as ACM sees them, through the registrar and each delegation.
+//
+// It does not check signatures or trust policies, expand wildcards, or issue
 // real certificates. Of the routing policies it knows only weights and aliases.
 // A certificate does not time out, expire or renew until a test says so.
 package awssim

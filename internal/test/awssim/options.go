@@ -18,6 +18,12 @@ type Options struct {
 	RecordLag time.Duration
 	// InUseLag is how long a certificate reads as in use after it no longer is.
 	InUseLag time.Duration
+	// EmailLag is how long a new certificate that is validated by DNS says EMAIL.
+	EmailLag time.Duration
+	// IssueLag is how long ACM takes over a certificate whose records all resolve.
+	IssueLag time.Duration
+	// ProtectionQuota, if set, limits the protections of each zone.
+	ProtectionQuota int
 	// PageSize, if set, cuts every list short, as AWS may.
 	PageSize int
 	// Seed fixes the choices that Quirks make.
@@ -42,7 +48,9 @@ type Quirks struct {
 	// DenyForeign answers AccessDeniedException for another account's
 	// certificate and for a region that is off.
 	DenyForeign bool
+	// ForeignZoneIsMissing answers NoSuchHostedZone, not AccessDenied, for another account's zone.
+	ForeignZoneIsMissing bool
 }
 
 // AllQuirks takes the other behaviour everywhere.
-func AllQuirks() Quirks { return Quirks{true, true, true, true, true, true, true} }
+func AllQuirks() Quirks { return Quirks{true, true, true, true, true, true, true, true} }

@@ -50,6 +50,9 @@ func (s *Server) listRegions(x *exchange) {
 	x.speakJSON("application/json")
 	x.Action = "account:ListRegions"
 	x.perform = withJSON(x, func(call Call, in request) ([]byte, *Error) {
+		if partition(call.Region) == "aws-us-gov" {
+			return nil, badRequest("UnknownOperationException", "This partition has no Account API.")
+		}
 		var regions []region
 		for _, name := range slices.Concat(alwaysOnRegions, optInRegions) {
 			status := s.regionStatus(call.Account, name)

@@ -31,8 +31,13 @@ func (s *Server) routeRoute53(mux *http.ServeMux) {
 	inZone := func(method, path, operation string, perform func(*exchange, *zone) ([]byte, *Error)) {
 		route(method, path, operation, func(x *exchange) ([]byte, *Error) {
 			id := x.http.PathValue("zone")
-			if z := s.zones[ZoneID(id)]; z != nil && z.Account == x.Account {
+			z := s.zones[ZoneID(id)]
+			if z != nil && z.Account == x.Account {
 				return perform(x, z)
+			}
+			if z != nil && !s.options.Quirks.ForeignZoneIsMissing {
+				message := fmt.Sprintf("User: %s is not authorized to access this resource", callerARN(x.Call))
+				return nil, &Error{Status: http.StatusForbidden, Code: "AccessDenied", Message: message}
 			}
 			return nil, &Error{Status: http.StatusNotFound, Code: "NoSuchHostedZone", Message: "No hosted zone found with ID: " + id}
 		})
@@ -40,6 +45,9 @@ func (s *Server) routeRoute53(mux *http.ServeMux) {
 	inZone("POST", "/hostedzone/{zone}/rrset", "ChangeResourceRecordSets", s.changeRecordSets)
 	inZone("POST", "/hostedzone/{zone}/rrset/{$}", "ChangeResourceRecordSets", s.changeRecordSets)
 	inZone("GET", "/hostedzone/{zone}/rrset", "ListResourceRecordSets", s.listRecordSets)
+	inZone("POST", "/hostedzone/{zone}/rrsetprotection", "CreateResourceRecordSetProtections", s.createProtections)
+	inZone("POST", "/hostedzone/{zone}/rrsetprotection/delete", "DeleteResourceRecordSetProtections", deleteProtections)
+	inZone("GET", "/hostedzone/{zone}/rrsetprotection", "ListResourceRecordSetProtections", s.listProtections)
 	route("GET", "/change/{change}", "GetChange", s.getChange)
 	route("POST", "/hostedzone", "CreateHostedZone", s.createHostedZone)
 	route("GET", "/hostedzone", "ListHostedZones", s.listHostedZones)

@@ -155,8 +155,33 @@ func TestOneChangeOutsideThePolicyDeniesTheBatch(t *testing.T) {
 	require.NoError(t, err)
 }
 
-func TestAnotherAccountsZoneDoesNotExist(t *testing.T) {
-	b := simtest.New(t, awssim.Options{})
-	_, err := route53.NewFromConfig(b.Config("222222222222")).GetHostedZone(t.Context(), &route53.GetHostedZoneInput{Id: new(string(b.Zone))})
-	require.ErrorAs(t, err, new(*types.NoSuchHostedZone))
+func TestAnotherAccountsZoneIsDeniedOrMissing(t *testing.T) {
+	for answer, quirks := range map[string]awssim.Quirks{"not authorized to access this resource": {}, "NoSuchHostedZone": awssim.AllQuirks()} {
+		b := simtest.New(t, awssim.Options{Quirks: quirks})
+		_, err := route53.NewFromConfig(b.Config("222222222222")).GetHostedZone(t.Context(), &route53.GetHostedZoneInput{Id: new(string(b.Zone))})
+		require.ErrorContains(t, err, answer)
+	}
+}
+
+func TestProtectionsComeInAtomicBatchesUnderAQuota(t *testing.T) {
+	b := simtest.New(t, awssim.Options{ProtectionQuota: 2})
+	protect := func(labels ...string) error {
+		input := &route53.CreateResourceRecordSetProtectionsInput{HostedZoneId: new(string(b.Zone))}
+		for _, label := range labels {
+			input.Protections = append(input.Protections,
+				types.ResourceRecordSetProtectionConfig{RecordName: new(label + ".example.com"), RecordType: "TXT", Comment: new("Hands off.")})
+		}
+		_, err := client(b).CreateResourceRecordSetProtections(t.Context(), input)
+		return err
+	}
+	require.NoError(t, protect("a"))
+	require.ErrorAs(t, protect("a"), new(*types.ProtectionAlreadyExists))
+	require.ErrorAs(t, protect("a", "b"), new(*types.InvalidResourceRecordSetProtectionBatch))
+	require.ErrorAs(t, protect("b", "c"), new(*types.LimitsExceeded))
+	assert.Equal(t, []string{"a.example.com"}, b.Protected(b.Zone))
+
+	_, err := send(b, change("CREATE", "a.example.com", "TXT", 77, `"a"`))
+	require.ErrorContains(t, err, "Hands off.")
+	_, err = client(b).DeleteHostedZone(t.Context(), &route53.DeleteHostedZoneInput{Id: new(string(b.Zone))})
+	require.ErrorContains(t, err, "has resource record set protections")
 }

@@ -72,7 +72,10 @@ func (s *Server) deleteHostedZone(_ *exchange, z *zone) ([]byte, *Error) {
 	if len(z.userSets()) > 0 {
 		return nil, badRequest("HostedZoneNotEmpty", "The hosted zone contains resource records that are not SOA or NS records.")
 	}
-	delete(s.zones, z.id)
+	if len(z.protected) > 0 {
+		return nil, badRequest("HostedZoneNotEmpty", "The hosted zone has resource record set protections.")
+	}
+	s.deleteZone(z)
 	id, _ := s.accept(z)
 	return xmlReply("DeleteHostedZoneResponse", struct{ ChangeInfo changeInfo }{s.newChangeInfo(id)})
 }

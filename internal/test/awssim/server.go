@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"terraform-provider-shared/internal/test/inprocess"
 )
 
 // Account is an AWS account id.
@@ -24,22 +26,30 @@ const DefaultAccount Account = "111111111111"
 type Server struct {
 	// URL is the endpoint of every service.
 	URL string
+	// Resolver is the address of the resolver, or "off".
+	Resolver string
 
-	options Options
-	http    *http.Server
+	options  Options
+	http     *http.Server
+	resolver net.PacketConn
 
-	mu           sync.Mutex
-	random       *rand.Rand
-	calls        []Call
-	intercept    func(Call) Fault
-	limiters     map[string]*rate.Limiter
-	policies     map[string][]statement
-	sessions     map[string]caller
-	optedIn      map[string]bool
-	zones        map[ZoneID]*zone
-	changes      map[string]*acceptedChange
-	removals     []RecordSet
+	mu        sync.Mutex
+	random    *rand.Rand
+	calls     []Call
+	intercept func(Call) Fault
+	limiters  map[string]*rate.Limiter
+	policies  map[string][]statement
+	sessions  map[string]caller
+	optedIn   map[string]bool
+	zones     map[ZoneID]*zone
+	changes   map[string]*acceptedChange
+	removals  []RecordSet
+	// registry holds the name servers that the registrar has for each domain.
+	registry     map[string][]string
 	elsewhere    map[string]string
+	outside      []func(name, kind string) []string
+	queries      int
+	throttled    int
 	certificates []*certificate
 	domains      map[string]*customDomain
 }
@@ -56,16 +66,13 @@ type exchange struct {
 	contentType string
 }
 
-// Start serves until Close.
-func Start(options Options) (*Server, error) {
-	listener, err := net.Listen("tcp", cmp.Or(options.Address, "127.0.0.1:0"))
-	if err != nil {
-		return nil, err
-	}
+// New makes a simulator that listens nowhere. Reach it with [Server.Do].
+func New(options Options) *Server {
 	s := &Server{
-		URL: "http://" + listener.Addr().String(), options: options, random: rand.New(rand.NewPCG(options.Seed, 0)),
+		URL: "http://127.0.0.1:1", Resolver: "off", options: options, random: rand.New(rand.NewPCG(options.Seed, 0)),
 		limiters: map[string]*rate.Limiter{}, policies: map[string][]statement{}, sessions: map[string]caller{}, optedIn: map[string]bool{},
-		zones: map[ZoneID]*zone{}, changes: map[string]*acceptedChange{}, elsewhere: map[string]string{}, domains: map[string]*customDomain{},
+		zones: map[ZoneID]*zone{}, changes: map[string]*acceptedChange{}, domains: map[string]*customDomain{},
+		registry: map[string][]string{}, elsewhere: map[string]string{},
 	}
 	mux := http.NewServeMux()
 	s.routeRoute53(mux)
@@ -79,12 +86,33 @@ func Start(options Options) (*Server, error) {
 		}
 	}))
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
+	return s
+}
+
+// Start serves AWS and a resolver on loopback until Close.
+func Start(options Options) (*Server, error) {
+	listener, err := net.Listen("tcp", cmp.Or(options.Address, "127.0.0.1:0"))
+	if err != nil {
+		return nil, err
+	}
+	s := New(options)
+	s.URL = "http://" + listener.Addr().String()
 	go func() { _ = s.http.Serve(listener) }()
-	return s, nil
+	return s, s.ServeResolver()
 }
 
 // Close stops the server.
-func (s *Server) Close() { _ = s.http.Close() }
+func (s *Server) Close() {
+	_ = s.http.Close()
+	if s.resolver != nil {
+		_ = s.resolver.Close()
+	}
+}
+
+// Do is an HTTP client with no network in between, for tests on virtual time.
+func (s *Server) Do(request *http.Request) (*http.Response, error) {
+	return inprocess.Do(s.http.Handler, request)
+}
 
 // Environment sends the AWS SDK, and so Terraform, to this simulator only.
 func (s *Server) Environment() map[string]string {
@@ -95,6 +123,7 @@ func (s *Server) Environment() map[string]string {
 		"AWS_SECRET_ACCESS_KEY":     "simulator-secret",
 		"AWS_EC2_METADATA_DISABLED": "true",
 		"CHECKPOINT_DISABLE":        "1",
+		"SHARED_RESOLVER":           s.Resolver,
 	}
 }
 
@@ -131,6 +160,13 @@ func (s *Server) handle(route func(*exchange)) http.Handler {
 
 		time.Sleep(s.options.Latency / 2)
 		fault := s.observe(x.Call)
+		select {
+		case <-time.After(fault.Delay):
+		case <-r.Context().Done():
+			if fault.Delay > 0 {
+				return
+			}
+		}
 		reply, failure := []byte(nil), fault.Error
 		if failure == nil {
 			reply, failure = s.admitAndPerform(x)

@@ -28,9 +28,17 @@ func (s *Server) throttle(call Call) *Error {
 		}
 	}
 	if !s.spend(account+"requests", 10, 50, 1) || !s.spend(account+"changes", 100, 1500, cost) {
+		s.throttled++
 		return Throttled
 	}
 	return nil
+}
+
+// Throttles counts the requests that Route 53's rate limits have refused.
+func (s *Server) Throttles() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.throttled
 }
 
 func (s *Server) spend(bucket string, refill, burst, cost int) bool {

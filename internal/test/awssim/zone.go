@@ -69,11 +69,10 @@ type zone struct {
 	servers   []string
 	// sets is sorted, and is replaced whole by each change.
 	sets []*RecordSet
-	// registered means that the domain's registrar points here.
-	registered bool
-	protected  map[string]bool
-	guarded    bool
-	locked     bool
+	// protected holds the comment of each protection.
+	protected map[protectionKey]string
+	guarded   bool
+	locked    bool
 }
 
 // ZoneSpec describes a zone to create.
@@ -152,11 +151,8 @@ func (z *zone) userSets() []RecordSet {
 
 func (s *Server) createZone(spec ZoneSpec) *zone {
 	spec.Name, spec.Account = storedName(spec.Name), cmp.Or(spec.Account, DefaultAccount)
-	z := &zone{ZoneSpec: spec, id: ZoneID(s.newID("Z")), registered: !spec.Private, protected: map[string]bool{}}
-	for _, other := range s.zones {
-		z.registered = z.registered && (other.Private || !under(z.Name, other.Name))
-	}
-	label := s.randomText("0123456789", 6)
+	z := &zone{ZoneSpec: spec, id: ZoneID(s.newID("Z")), protected: map[protectionKey]string{}}
+	label := s.randomText("0123456789", 9)
 	var dotted []string
 	for _, tld := range []string{"com", "net", "org", "co.uk"} {
 		z.servers = append(z.servers, fmt.Sprintf("ns-%s.awsdns.%s", label, tld))
@@ -169,33 +165,20 @@ func (s *Server) createZone(spec ZoneSpec) *zone {
 		set.order = listOrder(set.Name)
 		z.sets = append(z.sets, &set)
 	}
+	if _, registered := s.registered(z.Name); registered == nil && !z.Private {
+		s.registry[z.Name] = dotted
+	}
 	s.zones[z.id] = z
 	return z
 }
 
-// resolve follows public delegation to a CNAME, as ACM's resolvers do. It gives
-// the value, and since when resolvers have seen it.
-func (s *Server) resolve(name string) (target string, since time.Time) {
-	var at *zone
-	for _, z := range s.zones {
-		if z.registered && under(name, z.Name) && (at == nil || len(z.Name) < len(at.Name)) {
-			at = z
-		}
+func (s *Server) deleteZone(z *zone) {
+	if z.servedBy(s.registry[z.Name]) {
+		delete(s.registry, z.Name)
 	}
-	for at != nil {
-		cut := at.cut(name)
-		if cut == nil {
-			if set := at.find(name, "CNAME"); set != nil && len(set.Records) > 0 && !set.visible.After(time.Now()) {
-				return storedName(set.Records[0].Value), set.visible
-			}
-			return "", time.Time{}
-		}
-		at = nil
-		for _, z := range s.zones {
-			if !z.Private && z.Name == cut.Name && slices.ContainsFunc(cut.Values(), func(v string) bool { return storedName(v) == z.servers[0]+"." }) {
-				at = z
-			}
-		}
-	}
-	return s.elsewhere[name], time.Now()
+	delete(s.zones, z.id)
+}
+
+func (z *zone) servedBy(servers []string) bool {
+	return !z.Private && slices.ContainsFunc(servers, func(server string) bool { return storedName(server) == z.servers[0]+"." })
 }

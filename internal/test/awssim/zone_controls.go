@@ -2,11 +2,12 @@ package awssim
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
-// CreateZone adds a zone. A public one is registered unless another public zone
-// has its name or lies above it; then it needs [Server.Delegate].
+// CreateZone adds a zone. A public one is registered unless its name, or one
+// above it, already is; then it needs [Server.Delegate].
 func (s *Server) CreateZone(spec ZoneSpec) ZoneID {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -14,7 +15,7 @@ func (s *Server) CreateZone(spec ZoneSpec) ZoneID {
 }
 
 // DeleteZone removes a zone with all that is in it.
-func (s *Server) DeleteZone(id ZoneID) { s.alter(id, func(*zone) { delete(s.zones, id) }) }
+func (s *Server) DeleteZone(id ZoneID) { s.alter(id, s.deleteZone) }
 
 // Zones lists the ids of the zones that have this name.
 func (s *Server) Zones(name string) []ZoneID {
@@ -62,7 +63,39 @@ func (s *Server) Removals(name, kind string) int {
 
 // Protect blocks every change to one name and type.
 func (s *Server) Protect(id ZoneID, name, kind string, on bool) {
-	s.alter(id, func(z *zone) { z.protected[storedName(name)+kind] = on })
+	s.alter(id, func(z *zone) {
+		z.protected[protectionKey{storedName(name), kind}] = "Ask the DNS team."
+		if !on {
+			delete(z.protected, protectionKey{storedName(name), kind})
+		}
+	})
+}
+
+// Protected lists the protected names of a zone in order, with no final dots.
+func (s *Server) Protected(id ZoneID) (names []string) {
+	s.alter(id, func(z *zone) {
+		for _, protection := range z.protections() {
+			names = append(names, strings.TrimSuffix(protection.RecordName, "."))
+		}
+	})
+	return names
+}
+
+// Register points the registrar of a zone's domain at that zone, or at these other name servers.
+func (s *Server) Register(id ZoneID, servers ...string) {
+	s.alter(id, func(z *zone) {
+		if len(servers) == 0 {
+			servers = z.servers
+		}
+		s.registry[z.Name] = servers
+	})
+}
+
+// ResolveOutside adds another DNS host to public DNS. It gives the values of a name and type, and must not use the simulator.
+func (s *Server) ResolveOutside(lookup func(name, kind string) []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outside = append(s.outside, lookup)
 }
 
 // GuardActiveRecords acts as ACTIVE_RECORD_CHECK does when every record is being queried.

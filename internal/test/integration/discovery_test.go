@@ -7,23 +7,22 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"terraform-provider-shared/internal/claims"
-	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/test/awssim"
 	"terraform-provider-shared/internal/zones"
 )
 
-func (b *bed) locate(name ledger.Name, choice claims.ZoneChoice, routes ...claims.Route) (awssim.ZoneID, error) {
-	located, err := b.engine(routes...).Locate(b.ctx(), []claims.Record{{Place: claims.Place{Name: name}}}, choice)
+func (b *bed) locate(name dns.Name) (awssim.ZoneID, error) {
+	zone, err := b.engine().Zones.Search(b.ctx(), dns.Record{Name: name, Type: dns.CNAME})
 	if err != nil {
 		return "", err
 	}
-	return awssim.ZoneID(located[0].Zone), nil
+	return awssim.ZoneID(zone.ID), nil
 }
 
-func (b *bed) requireFound(want awssim.ZoneID, name ledger.Name, routes ...claims.Route) {
+func (b *bed) requireFound(want awssim.ZoneID, name dns.Name) {
 	b.T.Helper()
-	found, err := b.locate(name, claims.ZoneChoice{}, routes...)
+	found, err := b.locate(name)
 	require.NoError(b.T, err)
 	require.Equal(b.T, want, found, name)
 }
@@ -41,7 +40,7 @@ func TestDiscoveryFindsTheClosestPublicZone(t *testing.T) {
 		b.requireFound(dev, "_a.api.dev.example.com")
 		b.requireFound(b.Zone, "_a.mydev.example.com")
 		b.requireFound(b.Zone, "_a.corp.example.com")
-		_, err := b.locate("_a.badexample.com", claims.ZoneChoice{})
+		_, err := b.locate("_a.badexample.com")
 		require.ErrorContains(t, err, "no public hosted zone holds _a.badexample.com")
 	})
 }
@@ -49,17 +48,16 @@ func TestDiscoveryFindsTheClosestPublicZone(t *testing.T) {
 func TestDiscoveryRefusesZonesThatACMWillNotLookIn(t *testing.T) {
 	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		dev := b.CreateZone(awssim.ZoneSpec{Name: "dev.example.com"})
-		_, err := b.locate("_a.dev.example.com", claims.ZoneChoice{})
+		_, err := b.locate("_a.dev.example.com")
 		require.ErrorContains(t, err, "Add an NS record for dev.example.com to the parent, with the values ns-")
 
-		chosen, err := b.locate("_a.dev.example.com", claims.ZoneChoice{Default: "ZOTHER", ByDomain: map[ledger.Name]claims.ZoneID{
-			"example.com": "ZPARENT", "dev.example.com": claims.ZoneID(dev), "v.example.com": "ZPARTIAL",
-		}})
-		require.NoError(t, err)
-		assert.Equal(t, dev, chosen)
+		choice := zones.Choice{Default: "ZOTHER", ByDomain: map[dns.Name]dns.ZoneID{
+			"example.com": "ZPARENT", "dev.example.com": dns.ZoneID(dev), "v.example.com": "ZPARTIAL",
+		}}
+		assert.EqualValues(t, dev, choice.For("_a.dev.example.com"))
 
 		b.Put("shop.example.com", "NS", "ns.elsewhere.example.")
-		_, err = b.locate("_a.shop.example.com", claims.ZoneChoice{})
+		_, err = b.locate("_a.shop.example.com")
 		require.ErrorContains(t, err, "delegates shop.example.com to ns.elsewhere.example")
 	})
 }
@@ -72,38 +70,38 @@ func TestTwinZonesAreToldApartOnlyByDelegation(t *testing.T) {
 		b.requireFound(live, "_a.dev.example.com")
 
 		twin := b.CreateZone(awssim.ZoneSpec{Name: "example.com"})
-		_, err := b.locate("_a.example.com", claims.ZoneChoice{})
+		_, err := b.locate("_a.example.com")
 		require.ErrorContains(t, err, string(twin))
 		require.ErrorContains(t, err, string(b.Zone))
 	})
 }
 
 func TestTheLongestDomainPicksTheAccount(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	org := b.CreateZone(awssim.ZoneSpec{Name: "example.org", Account: "222222222222"})
-	dev := b.CreateZone(awssim.ZoneSpec{Name: "dev.example.org", Account: "333333333333"})
-	require.NoError(t, b.Delegate(org, dev))
-	routes := []claims.Route{
-		{Domains: []ledger.Name{"example.org"}, DNS: zones.New(b.Config("222222222222"))},
-		{Domains: []ledger.Name{"dev.example.org"}, DNS: zones.New(b.Config("333333333333"))},
-	}
-	b.requireFound(dev, "_a.dev.example.org", routes...)
-	b.requireFound(org, "_a.example.org", routes...)
-	b.requireFound(b.Zone, "_a.example.com", routes...)
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		org := b.CreateZone(awssim.ZoneSpec{Name: "example.org", Account: "222222222222"})
+		dev := b.CreateZone(awssim.ZoneSpec{Name: "dev.example.org", Account: "333333333333"})
+		require.NoError(t, b.Delegate(org, dev))
+		b.addRole("222222222222", "example.org")
+		b.addRole("333333333333", "dev.example.org")
+		b.requireFound(dev, "_a.dev.example.org")
+		b.requireFound(org, "_a.example.org")
+		b.requireFound(b.Zone, "_a.example.com")
+	})
 }
 
 func TestEveryNameIsResolvedBeforeTheFirstWrite(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	v := b.validation(b.Request("example.com", "example.net"))
-	_, err := b.engine().Validate(b.ctx(), v)
-	require.ErrorContains(t, err, "exclude_domains")
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		v := b.validation(b.Request("example.com", "example.net"))
+		_, err := b.engine().Validate(b.ctx(), v)
+		require.ErrorContains(t, err, "no public hosted zone holds")
 
-	v.Zones.Default = claims.ZoneID(b.Zone)
-	_, err = b.engine().Validate(b.ctx(), v)
-	require.ErrorContains(t, err, "names example.net, which is not in zone example.com")
+		v.Zones.Default = dns.ZoneID(b.Zone)
+		_, err = b.engine().Validate(b.ctx(), v)
+		require.ErrorContains(t, err, "names example.net, which is not in zone example.com")
 
-	v.Zones.ByDomain = map[ledger.Name]claims.ZoneID{"example.net": claims.ZoneID(b.CreateZone(awssim.ZoneSpec{Name: "example.net", Private: true}))}
-	_, err = b.engine().Validate(b.ctx(), v)
-	require.ErrorContains(t, err, "is private")
-	assert.Zero(t, b.Writes())
+		v.Zones.ByDomain = map[dns.Name]dns.ZoneID{"example.net": dns.ZoneID(b.CreateZone(awssim.ZoneSpec{Name: "example.net", Private: true}))}
+		_, err = b.engine().Validate(b.ctx(), v)
+		require.ErrorContains(t, err, "is private")
+		assert.Zero(t, b.Writes())
+	})
 }

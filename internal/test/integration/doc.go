@@ -1,4 +1,3 @@
-// Package integration holds only tests. They drive the claims engine through the
-// real AWS SDK against the simulator, with no Terraform. Most run twice, once
-// under each reading of what AWS's documents leave open.
+// Package integration holds only tests. They run the engine through the real
+// SDK against the simulator, on virtual time, where waits are free and requests can be counted.
 package integration

@@ -1,16 +1,23 @@
 package integration
 
 import (
+	"errors"
+	"fmt"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
 )
 
 var onlyApex = []string{"example.com"}
@@ -25,6 +32,8 @@ func TestEveryKindOfCertificateKeepsItsRecord(t *testing.T) {
 		"N2":              {Names: onlyApex, Hierarchy: "N2_SFG2_AMAZON_MANAGED"},
 		"name cut off":    {Names: append(domains(100), "example.com")},
 		"moving to DNS":   {Names: onlyApex, Method: "EMAIL", MovingToDNS: true},
+		"moved to DNS":    {Names: onlyApex, SaysMethod: "EMAIL"},
+		"method unknown":  {Names: onlyApex, SaysMethod: "none"},
 		"exported, idle ": {Names: onlyApex, Exported: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -36,7 +45,7 @@ func TestEveryKindOfCertificateKeepsItsRecord(t *testing.T) {
 				arn := b.Serving(spec)
 				b.SetInUse(arn, !spec.Exported)
 				proof, request := spec.Record("example.com"), b.request(holder(1), "example.com")
-				request.Wanted[0].Name, request.Wanted[0].Target = ledger.CanonicalName(proof.Name), ledger.CanonicalName(proof.Value)
+				request.Wanted[0] = b.record(proof.Name, dns.CNAME, string(dns.CanonicalName(proof.Value)))
 				result, err := b.engine().Reconcile(b.ctx(), request)
 				require.NoError(t, err)
 
@@ -67,10 +76,12 @@ func TestACheckThatFailsKeepsTheRecord(t *testing.T) {
 	for name, sabotage := range map[string]func(*bed){
 		"home region denied": func(b *bed) { b.Deny(key, "acm:ListCertificates", "us-east-1") },
 		"listed region denied": func(b *bed) {
-			b.guard.Regions = []claims.Region{"eu-west-1"}
+			b.policy.Regions = []certs.Region{"eu-west-1"}
 			b.Deny(key, "acm:ListCertificates", "eu-west-1")
 		},
-		"listed region off": func(b *bed) { b.guard.Regions = []claims.Region{"af-south-1"} },
+		"other region denied":    func(b *bed) { b.Deny(key, "acm:ListCertificates", "sa-east-1") },
+		"list of regions denied": func(b *bed) { b.Deny(key, "account:ListRegions") },
+		"listed region off":      func(b *bed) { b.policy.Regions = []certs.Region{"af-south-1"} },
 		"description denied": func(b *bed) {
 			b.Serving(awssim.CertificateSpec{Names: onlyApex, Region: "eu-west-1"})
 			b.Deny(key, "acm:DescribeCertificate")
@@ -85,7 +96,7 @@ func TestACheckThatFailsKeepsTheRecord(t *testing.T) {
 			bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
 				h := b.claim(holder(1), "example.com")
 				sabotage(b)
-				assert.Contains(t, b.destroy(h), "keep_if_in_use")
+				assert.Contains(t, b.destroy(h), ledger.KeptLookFailed)
 				b.RequireClaimed(apex)
 			})
 		})
@@ -93,54 +104,46 @@ func TestACheckThatFailsKeepsTheRecord(t *testing.T) {
 }
 
 func TestAnotherAccountsCredentialsProveNothing(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	h := b.validation(b.RequestCertificate(awssim.CertificateSpec{Names: onlyApex, Account: "222222222222"})).Holder
-	assert.Contains(t, b.destroy(b.claim(h, "example.com")), "in another account")
-	b.RequireClaimed(apex)
-}
-
-func TestRegionsThatDenyAccessAreSkippedWithOneWarning(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	h := b.claim(holder(1), domains(3)...)
-	b.Deny(key, "acm:ListCertificates", "sa-east-1", "eu-west-3")
-	result, err := b.engine().Destroy(b.ctx(), h)
-	require.NoError(t, err)
-	require.Len(t, result.Notices, 1)
-	assert.Contains(t, result.Notices[0].Detail, "eu-west-3, sa-east-1")
-	b.RequireEmpty()
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		h := holderOf(1, b.RequestCertificate(awssim.CertificateSpec{Names: onlyApex, Account: "222222222222"}))
+		assert.Contains(t, b.destroy(b.claim(h, "example.com")), "in another account")
+		b.RequireClaimed(apex)
+	})
 }
 
 func TestWithoutListRegionsTheDefaultOnesAreAsked(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	arn := b.Serving(awssim.CertificateSpec{Names: onlyApex, Region: "ap-northeast-3"})
-	b.Deny(key, "account:ListRegions")
-	assert.Contains(t, b.destroy(b.claim(holder(1), "example.com")), arn)
-	b.RequireClaimed(apex)
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		arn := b.Serving(awssim.CertificateSpec{Names: onlyApex, Region: "ap-northeast-3"})
+		b.Deny(key, "account:ListRegions")
+		assert.Contains(t, b.destroy(b.claim(holder(1), "example.com")), arn)
+		b.RequireClaimed(apex)
+	})
 }
 
 func TestTheCheckCanBeTurnedOff(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	b.Serving(awssim.CertificateSpec{Names: onlyApex})
-	b.guard.Enabled = false
-	assert.Empty(t, b.destroy(b.claim(holder(1), "example.com")))
-	b.RequireEmpty()
-	assert.Empty(t, b.Calls("acm:*"))
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		b.Serving(awssim.CertificateSpec{Names: onlyApex})
+		b.policy.Off = true
+		assert.Empty(t, b.destroy(b.claim(holder(1), "example.com")))
+		b.RequireEmpty()
+		assert.Empty(t, b.Calls("acm:*"))
+	})
 }
 
 func TestADestroyHoldsItsClaimThroughTheGrace(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	b.guard.Grace = time.Minute
-	arn, h := b.Serving(awssim.CertificateSpec{Names: onlyApex}), b.claim(holder(1), "example.com")
-	var described atomic.Int32
-	b.Before("acm:DescribeCertificate", func(awssim.Call) {
-		if described.Add(1) == 2 {
-			assert.Len(t, b.Sidecar(apex), 2, "the claim is still there")
-			b.SetInUse(arn, false)
-		}
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		b.policy.Grace = time.Minute
+		arn, h := b.Serving(awssim.CertificateSpec{Names: onlyApex}), b.claim(holder(1), "example.com")
+		var described atomic.Int32
+		b.Before("acm:DescribeCertificate", func(awssim.Call) {
+			if described.Add(1) == 5 {
+				assert.Len(t, b.Sidecar(apex), 2, "the claim is still there")
+				b.SetInUse(arn, false)
+			}
+		})
+		assert.Less(t, timed(func() { assert.Empty(t, b.destroy(h)) }), 20*time.Second)
+		b.RequireEmpty()
 	})
-	assert.Empty(t, b.destroy(h))
-	assert.EqualValues(t, 2, described.Load())
-	b.RequireEmpty()
 }
 
 func TestAnUpdateKeepsABlockedClaimUntilARefreshFindsItFree(t *testing.T) {
@@ -149,8 +152,7 @@ func TestAnUpdateKeepsABlockedClaimUntilARefreshFindsItFree(t *testing.T) {
 		h := b.claim(b.claim(holder(1), "example.com"), "www.example.com")
 		b.RequireClaimed(apex, "team1")
 		status := func() ledger.Status {
-			standing, err := b.engine().Refresh(b.ctx(), h, b.records("www.example.com"))
-			require.NoError(t, err)
+			standing := b.refresh(h, b.records("www.example.com"), b.explicit())
 			assert.Len(t, standing.Held, 2)
 			return standing.Status
 		}
@@ -165,4 +167,135 @@ func TestAnUpdateKeepsABlockedClaimUntilARefreshFindsItFree(t *testing.T) {
 		assert.Len(t, b.claim(h, "www.example.com").Held, 1)
 		b.RequireGone(apex)
 	})
+}
+
+func TestAnUnclaimedPendingOrIdleCertificateKeepsTheRecordAtOnce(t *testing.T) {
+	for name, add := range map[string]func(*bed, ...string) string{"pending": (*bed).Request, "idle": (*bed).Idle} {
+		t.Run(name, func(t *testing.T) {
+			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+				b.policy.Grace = time.Hour
+				other, own := add(b, "example.com", "elsewhere.example.net"), b.Serving(awssim.CertificateSpec{Names: onlyApex})
+				h := b.claim(holderOf(1, own), "example.com")
+				assert.Less(t, timed(func() { assert.Contains(t, b.destroy(h), other) }), time.Second)
+				b.RequireClaimed(apex)
+			})
+		})
+	}
+}
+
+func TestIdleCertificatesThatHeldClaimsLetTheRecordGo(t *testing.T) {
+	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		first, second := b.claim(holderOf(1, b.Idle("example.com")), "example.com"), b.claim(holderOf(2, b.Idle("example.com")), "example.com")
+		second.Certificate = holderOf(2, b.Idle("example.com")).Certificate
+		second = b.claim(second, "example.com")
+		assert.Empty(t, b.destroy(first)+b.destroy(second))
+		b.RequireEmpty()
+	})
+}
+
+func TestNoDeleteIsSentOnAnOldLook(t *testing.T) {
+	for name, stall := range map[string]func(*bed){
+		"throttled": func(b *bed) { b.FailFor(45*time.Second, change, awssim.Throttled) },
+		"locked": func(b *bed) {
+			b.Lock(b.Zone, true)
+			time.AfterFunc(45*time.Second, func() { b.Lock(b.Zone, false) })
+		},
+		"slow region": func(b *bed) {
+			b.Intercept(func(call awssim.Call) awssim.Fault {
+				return awssim.Fault{Delay: lo.Ternary(call.Region == "sa-east-1", 100*time.Second, 0)}
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+				h := b.claim(holder(1), "example.com")
+				stall(b)
+				time.AfterFunc(5*time.Second, func() { b.Serving(awssim.CertificateSpec{Names: onlyApex}) })
+				assert.Contains(t, b.destroy(h), apex)
+				b.RequireClaimed(apex)
+			})
+		})
+	}
+}
+
+func TestTwoLooksThatEndTooOldKeepTheRecord(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		h := b.claim(holder(1), "example.com")
+		b.Serving(awssim.CertificateSpec{Names: onlyApex, Hierarchy: "N2_AMAZON_MANAGED"})
+		b.Intercept(func(call awssim.Call) awssim.Fault {
+			return awssim.Fault{Delay: lo.Ternary(strings.HasPrefix(call.Action, "acm:"), 18*time.Second, 0)}
+		})
+		assert.Contains(t, b.destroy(h), "so slowly, twice")
+		b.RequireClaimed(apex)
+	})
+}
+
+func TestASilentRegionIsPaidForOnce(t *testing.T) {
+	run(t, latent, func(t *testing.T, b *bed) {
+		holders := lo.Map(domains(30), func(domain string, i int) claims.Holder { return b.claim(holder(i), domain) })
+		b.Intercept(func(call awssim.Call) awssim.Fault {
+			return awssim.Fault{Delay: lo.Ternary(call.Region == "sa-east-1", time.Hour, 0)}
+		})
+		took := timed(func() {
+			b.counted(len(holders), func(engine *claims.Engine, i int) error {
+				result, err := engine.Destroy(b.ctx(), holders[i])
+				look, _ := errors.AsType[*certs.IncompleteError](only[claims.Kept](t, result.Notices).Keep.Cause)
+				assert.Len(t, look.Answered, 16)
+				return err
+			})
+		})
+		assert.Less(t, took, 25*time.Second)
+		assert.Equal(t, 30, strings.Count(b.Text(), "CNAME"))
+	})
+}
+
+func TestAHundredRecordsThatOneCertificateKeepsTakeOneGrace(t *testing.T) {
+	run(t, awssim.Options{Latency: 100 * time.Millisecond, RateLimits: true}, func(t *testing.T, b *bed) {
+		b.policy.Grace = 2 * time.Minute
+		arn := b.Serving(awssim.CertificateSpec{Names: domains(100)})
+		all := b.claim(holderOf(1, arn), domains(100)...)
+		took := timed(func() {
+			b.counted(100, func(engine *claims.Engine, i int) error {
+				one := all
+				one.Held = all.Held[i : i+1]
+				_, err := engine.Destroy(b.ctx(), one)
+				return err
+			})
+		})
+		assert.InDelta(t, 130, took.Seconds(), 10)
+		assert.LessOrEqual(t, len(b.Calls("acm:*")), 100)
+		assert.Equal(t, 100, strings.Count(b.Text(), "CNAME"))
+	})
+}
+
+func TestOneBlockingCertificateIsEnough(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		for range 150 {
+			b.Serving(awssim.CertificateSpec{Names: onlyApex})
+		}
+		h := b.claim(b.claim(holder(1), "example.com"), "www.example.com")
+		assert.Equal(t, 1, b.count("acm:DescribeCertificate", func() { b.refresh(h, b.records("www.example.com"), b.explicit()) }))
+	})
+}
+
+func TestALookCorrectsTheAccountOfTheHeader(t *testing.T) {
+	for _, inUse := range []bool{true, false} {
+		t.Run(fmt.Sprint("in use: ", inUse), func(t *testing.T) {
+			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+				const dnsAccount = "222222222222"
+				b.Bed, b.key = b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.org", Account: dnsAccount})), dnsAccount
+				name, _ := simtest.Proof("example.org")
+				h, arn := b.claim(holder(1), "example.org"), b.Serving(awssim.CertificateSpec{Names: []string{"example.org"}})
+				b.SetInUse(arn, inUse)
+				b.key = key
+				b.addRole(dnsAccount)
+				b.destroy(h)
+				if inUse {
+					assert.Contains(t, b.Sidecar(name)[0], "account="+ledger.NewAccountTag(string(awssim.DefaultAccount)))
+				} else {
+					b.RequireEmpty()
+				}
+			})
+		})
+	}
 }

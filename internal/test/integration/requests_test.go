@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
+	"github.com/samber/lo/parallel"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -15,6 +17,7 @@ import (
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
 )
 
 // requestCounts are those of Route 53 in an apply, a plan and a destroy.
@@ -45,7 +48,7 @@ func (b *bed) lifecycle(names []string, wait bool) (counts requestCounts) {
 	})
 	require.Equal(b.T, len(names), strings.Count(b.Text(), "claim="))
 	counts.plan = b.counted(len(names), func(engine *claims.Engine, i int) error {
-		standing, err := engine.Refresh(b.ctx(), holders[i], b.records(names[i]))
+		standing, err := engine.Refresh(b.ctx(), holders[i], b.records(names[i]), b.explicit())
 		assert.Equal(b.T, ledger.Claimed, standing.Status)
 		return err
 	})
@@ -65,62 +68,113 @@ func (c requestCounts) requireAtMost(t *testing.T, limit requestCounts) {
 var latent = awssim.Options{Latency: 20 * time.Millisecond}
 
 func TestRequestsForAHundredRecords(t *testing.T) {
-	b := newBed(t, latent)
-	for _, other := range []string{"example.org", "example.net"} {
-		b.Serving(awssim.CertificateSpec{Names: []string{other}})
-	}
-	b.lifecycle(domains(100), false).requireAtMost(t, requestCounts{25, 5, 40})
-	assert.Empty(t, b.Calls("acm:DescribeCertificate"), "no certificate could match")
-	assert.LessOrEqual(t, len(b.Calls("acm:ListCertificates")), 5*2*17, "the deletes share their scans")
+	run(t, latent, func(t *testing.T, b *bed) {
+		for _, other := range []string{"example.org", "example.net"} {
+			b.Serving(awssim.CertificateSpec{Names: []string{other}})
+		}
+		b.lifecycle(domains(100), false).requireAtMost(t, requestCounts{12, 1, 11})
+		assert.Empty(t, b.Calls("acm:DescribeCertificate"), "no certificate could match")
+		assert.LessOrEqual(t, len(b.Calls("acm:ListCertificates")), 5*2*17, "the deletes share their scans")
+	})
 }
 
 func TestRequestsForAHundredRecordsThatExist(t *testing.T) {
-	b := newBed(t, latent)
-	for _, record := range b.records(domains(100)...) {
-		b.Put(string(record.Name), "CNAME", string(record.Target))
-	}
-	b.lifecycle(domains(100), false).requireAtMost(t, requestCounts{35, 5, 40})
+	run(t, latent, func(t *testing.T, b *bed) {
+		for _, record := range b.records(domains(100)...) {
+			b.Put(string(record.Name), "CNAME", record.Value)
+		}
+		b.lifecycle(domains(100), false).requireAtMost(t, requestCounts{22, 1, 11})
+	})
 }
 
 func TestRequestsForAThousandRecords(t *testing.T) {
-	const pages = 7
-	newBed(t, latent).lifecycle(domains(1000), false).requireAtMost(t, requestCounts{250, 2 * pages, 400})
+	run(t, latent, func(t *testing.T, b *bed) {
+		b.lifecycle(domains(1000), false).requireAtMost(t, requestCounts{102, 10, 115})
+	})
+}
+
+func TestJoiningRecordsThatHaveSidecarsNeedsNoSecondRead(t *testing.T) {
+	run(t, latent, func(t *testing.T, b *bed) {
+		names := domains(1000)
+		b.claim(holder(5000), names...)
+		assert.LessOrEqual(t, b.counted(len(names), func(engine *claims.Engine, i int) error {
+			_, err := engine.Reconcile(b.ctx(), b.request(holder(i), names[i]))
+			return err
+		}), 115)
+	})
+}
+
+func TestRequestsForACertificateInManyZones(t *testing.T) {
+	for count, limit := range map[int]struct{ requests, throttled int }{100: {560, 30}, 500: {3000, 100}} {
+		t.Run(fmt.Sprint(count), func(t *testing.T) {
+			run(t, awssim.Options{Latency: 100 * time.Millisecond, RateLimits: true, Propagation: 20 * time.Second}, func(t *testing.T, b *bed) {
+				names := lo.Times(count, func(i int) string { return fmt.Sprintf("example%d.com", i) })
+				for _, name := range names {
+					b.CreateZone(awssim.ZoneSpec{Name: name})
+				}
+				b.validate(b.validation(b.Request(names...)))
+				assert.LessOrEqual(t, len(b.Calls("route53:*")), limit.requests)
+				assert.LessOrEqual(t, b.Throttles(), limit.throttled)
+			})
+		})
+	}
+}
+
+func TestRequestsOfFiftyProcessesOnOneRecord(t *testing.T) {
+	run(t, awssim.Options{Latency: 100 * time.Millisecond, RateLimits: true}, func(t *testing.T, b *bed) {
+		took := timed(func() {
+			parallel.Times(50, func(i int) error {
+				time.Sleep(time.Duration(i) * 40 * time.Millisecond)
+				_, err := b.engine().Reconcile(b.ctx(), b.request(holder(i), "example.com"))
+				assert.NoError(t, err)
+				return nil
+			})
+		})
+		assert.Len(t, simtest.Claimants(b.Sidecar(apex)), 50)
+		assert.LessOrEqual(t, len(b.Calls("route53:*")), 600)
+		t.Log(len(b.Calls("route53:*")), b.Throttles(), took)
+	})
 }
 
 func TestOnePollServesAllWhoWait(t *testing.T) {
-	b := newBed(t, awssim.Options{Latency: latent.Latency, Propagation: time.Second})
-	b.lifecycle(domains(20), true)
-	assert.LessOrEqual(t, len(b.Calls("route53:GetChange")), 15)
+	run(t, awssim.Options{Latency: latent.Latency, Propagation: time.Second}, func(t *testing.T, b *bed) {
+		b.lifecycle(domains(20), true)
+		assert.LessOrEqual(t, len(b.Calls("route53:GetChange")), 15)
+	})
 }
 
 func TestClaimsOnOneNameFoldIntoOneSwap(t *testing.T) {
-	b := newBed(t, latent)
-	b.lifecycle(slices.Repeat(onlyApex, 10), false).requireAtMost(t, requestCounts{5, 2, 5})
+	run(t, latent, func(t *testing.T, b *bed) {
+		b.lifecycle(slices.Repeat(onlyApex, 10), false).requireAtMost(t, requestCounts{5, 2, 5})
+	})
 }
 
 func TestRequestsForOneRecordInALargeZone(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	var others []awssim.Change
-	for i := range 9000 {
-		others = append(others, awssim.Change{Action: awssim.Create, Set: awssim.NewSet(fmt.Sprintf("app%d.example.com", i), "A", 300, "192.0.2.1")})
-	}
-	for batch := range slices.Chunk(others, 1000) {
-		require.NoError(t, b.Change(b.Zone, batch...))
-	}
-	b.lifecycle([]string{"app5000.example.com"}, false).requireAtMost(t, requestCounts{5, 1, 5})
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		var others []awssim.Change
+		for i := range 9000 {
+			others = append(others, awssim.Change{Action: awssim.Create, Set: awssim.NewSet(fmt.Sprintf("app%d.example.com", i), "A", 300, "192.0.2.1")})
+		}
+		for batch := range slices.Chunk(others, 1000) {
+			require.NoError(t, b.Change(b.Zone, batch...))
+		}
+		b.lifecycle([]string{"app5000.example.com"}, false).requireAtMost(t, requestCounts{4, 2, 4})
+	})
 }
 
 func TestRequestsForACertificateWithAHundredNames(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	_, err := b.engine().Validate(b.ctx(), b.validation(b.Request(domains(100)...)))
-	require.NoError(t, err)
-	assert.LessOrEqual(t, len(b.Calls("route53:*")), 10)
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		_, err := b.engine().Validate(b.ctx(), b.validation(b.Request(domains(100)...)))
+		require.NoError(t, err)
+		assert.LessOrEqual(t, len(b.Calls("route53:*")), 10)
+	})
 }
 
 func TestALargeSetIsCutIntoBatchesThatFit(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	h := b.claim(holder(1), domains(600)...)
-	assert.LessOrEqual(t, b.Writes(), 5, "a batch over the limits would be refused and split")
-	b.destroy(h)
-	b.RequireEmpty()
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		h := b.claim(holder(1), domains(600)...)
+		assert.LessOrEqual(t, b.Writes(), 5, "a batch over the limits would be refused and split")
+		b.destroy(h)
+		b.RequireEmpty()
+	})
 }

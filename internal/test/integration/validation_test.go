@@ -2,6 +2,7 @@ package integration
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -11,9 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/test/awssim"
 	"terraform-provider-shared/internal/test/simtest"
+	"terraform-provider-shared/internal/zones"
 )
 
 // onceWritten runs a function at the first poll of ACM after a write.
@@ -40,24 +43,25 @@ func TestValidationWaitsForEveryNamesRecord(t *testing.T) {
 
 func TestACertificateThatEndsStopsTheWait(t *testing.T) {
 	for cause, end := range map[string]func(*bed, string){
-		`0 issue "amazon.com"`: func(b *bed, arn string) { b.SetStatus(arn, "FAILED", "CAA_ERROR") },
-		"72 hours":             func(b *bed, arn string) { b.SetStatus(arn, "VALIDATION_TIMED_OUT", "") },
-		"KEY_COMPROMISE":       func(b *bed, arn string) { b.SetStatus(arn, "REVOKED", "KEY_COMPROMISE") },
-		"it was deleted":       func(b *bed, arn string) { b.DeleteCertificate(arn) },
+		"CAA_ERROR":      func(b *bed, arn string) { b.SetStatus(arn, "FAILED", "CAA_ERROR") },
+		"72 hours":       func(b *bed, arn string) { b.SetStatus(arn, "VALIDATION_TIMED_OUT", "") },
+		"KEY_COMPROMISE": func(b *bed, arn string) { b.SetStatus(arn, "REVOKED", "KEY_COMPROMISE") },
+		"it was deleted": func(b *bed, arn string) { b.DeleteCertificate(arn) },
 	} {
 		t.Run(cause, func(t *testing.T) {
-			b := newBed(t, awssim.Options{Propagation: time.Hour})
-			arn := b.Request("example.com")
-			b.onceWritten(func() { end(b, arn) })
-			v := b.validation(arn)
-			validated, err := b.engine().Validate(b.ctx(), v)
-			require.ErrorContains(t, err, cause)
-			assert.Len(t, b.Calls("acm:DescribeCertificate"), 2, "it stops at the first poll that shows it")
-			b.RequireClaimed(apex, "team1")
+			run(t, awssim.Options{Propagation: time.Hour}, func(t *testing.T, b *bed) {
+				arn := b.Request("example.com")
+				b.onceWritten(func() { end(b, arn) })
+				v := b.validation(arn)
+				validated, err := b.engine().Validate(b.ctx(), v)
+				require.ErrorContains(t, err, cause)
+				assert.Len(t, b.Calls("acm:DescribeCertificate"), 2, "it stops at the first poll that shows it")
+				b.RequireClaimed(apex, "team1")
 
-			v.Held = validated.Held
-			b.destroy(v.Holder)
-			b.RequireEmpty()
+				v.Held = validated.Held
+				b.destroy(v.Holder)
+				b.RequireEmpty()
+			})
 		})
 	}
 }
@@ -72,54 +76,125 @@ func TestCertificatesWithNoRecordsGetAnAnswerAndNoWrite(t *testing.T) {
 			_, err := b.engine().Validate(b.ctx(), b.validation(b.RequestCertificate(spec)))
 			require.ErrorContains(t, err, cause)
 		}
-		assert.Len(t, b.Calls("acm:DescribeCertificate"), 4)
+		assert.Len(t, b.Calls("acm:DescribeCertificate"), 14, "only EMAIL is asked again, while it is new")
 		assert.Zero(t, b.Writes())
 	})
 }
 
 func TestAWaitThatEndsEarlyListsWhatIsPending(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	dev := b.CreateZone(awssim.ZoneSpec{Name: "dev.example.com"})
-	v := b.validation(b.Request("example.com", "dev.example.com", "shop.example.net"))
-	v.Zones.ByDomain, v.Exclude = map[ledger.Name]claims.ZoneID{"dev.example.com": claims.ZoneID(dev)}, []ledger.Name{"example.net"}
-	ctx, cancel := context.WithCancel(b.ctx())
-	b.Intercept(func(awssim.Call) awssim.Fault {
-		if len(b.Calls("acm:DescribeCertificate")) == 3 {
-			cancel()
-		}
-		return awssim.Fault{}
-	})
-	validated, err := b.engine().Validate(ctx, v)
-	devName, _ := simtest.Proof("dev.example.com")
-	shopName, shopValue := simtest.Proof("shop.example.net")
-	for _, part := range []string{devName, string(dev), "must be delegated to ns-", shopName, "exclude_domains"} {
-		require.ErrorContains(t, err, part)
-	}
-	assert.NotContains(t, err.Error(), apex)
-	assert.Len(t, validated.Held, 2)
-	assert.Equal(t, 2, b.Writes(), "nothing is written after the wait ends")
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		dev := b.CreateZone(awssim.ZoneSpec{Name: "dev.example.com"})
+		v := b.validation(b.Request("example.com", "dev.example.com", "shop.example.net"))
+		v.Zones.ByDomain, v.Exclude = map[dns.Name]dns.ZoneID{"dev.example.com": dns.ZoneID(dev)}, []dns.Name{"example.net"}
+		ctx, cancel := context.WithCancel(b.ctx())
+		b.Intercept(func(awssim.Call) awssim.Fault {
+			if len(b.Calls("acm:DescribeCertificate")) == 3 {
+				cancel()
+			}
+			return awssim.Fault{}
+		})
+		validated, err := b.engine().Validate(ctx, v)
+		devName, _ := simtest.Proof("dev.example.com")
+		shopName, shopValue := simtest.Proof("shop.example.net")
+		stuck, _ := errors.AsType[*claims.StuckError](err)
+		require.Len(t, stuck.Names, 2)
+		assert.EqualValues(t, []any{devName, string(dev), shopName, true},
+			[]any{string(stuck.Names[0].Record.Name), string(stuck.Names[0].Zone.ID), string(stuck.Names[1].Record.Name), stuck.Names[1].Excluded})
+		assert.Len(t, validated.Held, 2)
+		assert.Equal(t, 2, b.Writes(), "nothing is written after the wait ends")
 
-	require.NoError(t, b.Delegate(b.Zone, dev))
-	b.PublishElsewhere(shopName, shopValue)
-	v.ID = holder(2).ID
-	_, err = b.engine().Validate(b.ctx(), v)
-	require.NoError(t, err)
-	b.RequireClaimed(apex, "team1")
-	assert.Contains(t, strings.Join(b.Sidecar(apex), ""), v.ID, "success drops the claim that the first run left pending")
+		require.NoError(t, b.Delegate(b.Zone, dev))
+		b.PublishElsewhere(shopName, shopValue)
+		v.ID = holder(2).ID
+		_, err = b.engine().Validate(b.ctx(), v)
+		require.NoError(t, err)
+		b.RequireClaimed(apex, "team1")
+		assert.Contains(t, strings.Join(b.Sidecar(apex), ""), v.ID, "success drops the claim that the first run left pending")
+	})
 }
 
 func TestOtherPartitionsWork(t *testing.T) {
 	for _, region := range []string{"cn-north-1", "us-gov-west-1"} {
 		t.Run(region, func(t *testing.T) {
-			b := newBed(t, awssim.Options{})
-			b.guard.Home = claims.Region(region)
-			arn := b.Serving(awssim.CertificateSpec{Names: onlyApex, Region: region})
-			v := b.validation(arn)
-			validated, err := b.engine().Validate(b.ctx(), v)
-			require.NoError(t, err)
-			v.Held = validated.Held
-			assert.Contains(t, b.destroy(v.Holder), arn)
-			b.RequireClaimed(apex)
+			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+				b.region = region
+				arn := b.Serving(awssim.CertificateSpec{Names: onlyApex, Region: region})
+				v := b.validation(arn)
+				validated, err := b.engine().Validate(b.ctx(), v)
+				require.NoError(t, err)
+				v.Held = validated.Held
+				assert.Contains(t, b.destroy(v.Holder), arn)
+				b.RequireClaimed(apex)
+			})
 		})
 	}
+}
+
+func TestANewCertificateMaySayEmailAtFirst(t *testing.T) {
+	run(t, awssim.Options{EmailLag: 3 * time.Second}, func(_ *testing.T, b *bed) {
+		b.validate(b.validation(b.Request("example.com")))
+		b.RequireClaimed(apex, "team1")
+	})
+}
+
+func TestACertificateThatHasMovedToDNSIsValidated(t *testing.T) {
+	for name, spec := range map[string]awssim.CertificateSpec{"all": {SaysMethod: "EMAIL"}, "renewal": {RenewalSaysMethod: "EMAIL"}} {
+		t.Run(name, func(t *testing.T) {
+			run(t, awssim.Options{}, func(_ *testing.T, b *bed) {
+				spec.Names = onlyApex
+				arn := b.Serving(spec)
+				b.StartRenewal(arn)
+				b.validate(b.validation(arn))
+				b.RequireClaimed(apex, "team1")
+			})
+		})
+	}
+}
+
+func TestARotationNamesItsCertificateOnlyOnceThatIsIssued(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		old := b.validate(b.validation(b.Request("example.com")))
+		next := old
+		next.Certificate, next.Known = holderOf(1, b.Request("example.com", "example.net")).Certificate, false
+		next.Exclude = []dns.Name{"example.net"}
+		_, err := b.engine().Validate(b.within(time.Minute), next)
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+		assert.Contains(t, b.Text(), "cert="+old.Certificate.Ref())
+		assert.Contains(t, b.Text(), "left="+next.Certificate.Ref())
+
+		b.PublishElsewhere(simtest.Proof("example.net"))
+		b.validate(next)
+		assert.Contains(t, b.Text(), "cert="+next.Certificate.Ref())
+		assert.Equal(t, ledger.CertificateChanged, b.refresh(old.Holder, old.Wanted, zones.Choice{}).Status)
+		assert.Empty(t, b.destroy(next.Holder))
+		b.RequireEmpty()
+	})
+}
+
+func withResolver(t *testing.T, options awssim.Options, test func(*testing.T, *bed)) {
+	sim := awssim.New(options)
+	require.NoError(t, sim.ServeResolver())
+	t.Cleanup(sim.Close)
+	runOn(t, sim, test)
+}
+
+func TestAZoneThatIsNotDelegatedEndsTheWaitAfterTenMinutes(t *testing.T) {
+	withResolver(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		b.Register(b.Zone, "ns1.registrar.example.")
+		took := timed(func() {
+			_, err := b.engine().Validate(b.ctx(), b.validation(b.Request("example.com")))
+			stuck, _ := errors.AsType[*claims.StuckError](err)
+			require.ErrorContains(t, stuck.Names[0].Problem, "the name servers ns1.registrar.example for example.com")
+		})
+		assert.InDelta(t, 10, took.Minutes(), 1)
+	})
+}
+
+func TestASlowCertificateWithSoundDNSIsWaitedFor(t *testing.T) {
+	withResolver(t, awssim.Options{IssueLag: 35 * time.Minute}, func(t *testing.T, b *bed) {
+		validated, err := b.engine().Validate(b.within(75*time.Minute), b.validation(b.Request("example.com")))
+		require.NoError(t, err)
+		assert.EqualValues(t, awssim.Issued, validated.Certificate.Status)
+		assert.Zero(t, b.Removals(apex, "CNAME"))
+	})
 }

@@ -42,7 +42,8 @@ func (b *Bed) In(zone awssim.ZoneID) *Bed { return &Bed{Server: b.Server, T: b.T
 // Config reaches the simulator with this access key, and retries without delay.
 func (b *Bed) Config(accessKey string) aws.Config {
 	return aws.Config{
-		Region: "us-east-1", BaseEndpoint: &b.URL, Credentials: credentials.NewStaticCredentialsProvider(accessKey, "secret", ""),
+		Region: "us-east-1", HTTPClient: b.Server, BaseEndpoint: &b.URL,
+		Credentials: credentials.NewStaticCredentialsProvider(accessKey, "secret", ""),
 		Retryer: func() aws.Retryer {
 			return retry.NewStandard(func(o *retry.StandardOptions) {
 				o.MaxAttempts, o.RateLimiter = 10, ratelimit.None

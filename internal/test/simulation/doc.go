@@ -1,5 +1,5 @@
 // Package simulation holds only tests. They run the real claims engine from
-// several clients on virtual time, against an in-memory Route 53 and ACM that
+// several clients on virtual time, against an in-memory DNS host and ACM that
 // fail in every way we know of, and check the promises after each commit.
 //
 // One seed fixes one schedule. To replay it with a trace:

@@ -3,17 +3,33 @@ package simulation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/test/memhost"
+	"terraform-provider-shared/internal/writer"
+	"terraform-provider-shared/internal/zones"
 )
 
-var errKilled = errors.New("killed")
+const (
+	runLimit = 5 * time.Minute
+	// longestDelay bounds a stall, and how late a batch can land.
+	longestDelay = 2 * time.Minute
+	// requestBudget is for one run. Polls of a pending certificate are not counted.
+	requestBudget = 250
+)
 
-// process is one run of Terraform: a new engine, and its way to AWS.
+var (
+	errKilled = errors.New("killed")
+	errBusy   = dns.Mark(errors.New("throttled, or no reply"), dns.ErrBusy)
+)
+
+// process is one run of Terraform or of a command: a new engine, and its wire.
 type process struct {
 	*world
 	name   string
@@ -22,55 +38,94 @@ type process struct {
 	ctx    context.Context
 	stop   context.CancelFunc
 	dead   atomic.Bool
-	// acting lists the resources whose claims it may touch. It is nil for an operator, who may touch any.
+	// acting lists the resources whose claims it may touch. It is nil for an operator.
 	acting []*resource
+
+	// The world's lock guards the rest.
+	requests int
+	failed   bool
+	warned   []dns.Record
 }
 
 func (w *world) newProcess(name string, acting []*resource) *process {
 	p := &process{world: w, name: name, begun: time.Now(), acting: acting}
-	p.ctx, p.stop = context.WithTimeout(context.Background(), 30*time.Minute)
-	dice := w.dice(name + " engine")
-	p.engine = claims.New(claims.Options{
-		Routes:       []claims.Route{{DNS: route53{p}}},
-		Certificates: acm{p},
-		Guard:        claims.Guard{Enabled: true, Grace: 4 * time.Second, Regions: regions},
-		Random:       dice.Uint64, // With one zone, one goroutine at a time draws.
-		// Callers that one batch wakes together log before they wait, which parts them.
-		Log: func(ctx context.Context, _ string) {
-			if r, inResource := ctx.Value(resourceKey{}).(*resource); inResource && r == acting[0] {
-				time.Sleep(time.Microsecond)
-			}
-		},
-	})
+	p.ctx, p.stop = context.WithTimeout(context.Background(), runLimit)
+	p.engine = claims.New(
+		zones.New(zones.Route{Host: memhost.Host{Store: w.Store, Wire: p}}),
+		certs.NewCatalog(acm{p}, certs.Policy{Grace: 4 * time.Second, Regions: regions}), nil,
+		writer.Options{Random: func() uint64 { return w.dice(name + " engine").Uint64() }})
 	return p
 }
 
-type resourceKey struct{}
-
-func (p *process) contextOf(r *resource) context.Context {
-	return context.WithValue(p.ctx, resourceKey{}, r)
-}
-
-// call is one request. Its effect happens, under the lock, midway through.
-func (p *process) call(ctx context.Context, label string, writes bool, effect func(late bool) error) error {
-	if p.dead.Load() || ctx.Err() != nil {
-		return errKilled
-	}
-	dice := p.dice(p.name + label)
-	var fault event
+// draw gives one of the schedule's faults that is among these, or none.
+func (p *process) draw(label string, possible ...event) (fault event) {
+	dice := p.dice(p.name + " fault " + label)
 	p.locked(func() {
-		if !p.calm && len(p.faults) > 0 && dice.Float64() < p.faultRate {
-			if fault = pick(dice, p.faults...); !writes && slices.Contains([]event{resent, lateBatch, duplicateBatch}, fault) {
-				fault = ""
-				return
-			}
+		if p.calm || len(p.faults) == 0 || dice.Float64() >= p.faultRate {
+			return
+		}
+		if drawn := pick(dice, p.faults...); slices.Contains(possible, drawn) {
+			fault = drawn
 			p.seen[fault]++
 			p.log("%s %s: %s", p.name, label, fault)
 		}
 	})
-	there, back, delay := between(dice, time.Millisecond, 150*time.Millisecond), between(dice, time.Millisecond, 150*time.Millisecond), between(dice, 0, maxDelay)
+	return fault
+}
+
+var readFaults = []event{lostReply, busy, stalled, denied, killedBefore, killedAfter, interrupted}
+
+func (p *process) Cut(names int) int {
+	if p.torn {
+		return p.dice(p.name + " tear").IntN(names + 1)
+	}
+	return names
+}
+
+func (p *process) Read(ctx context.Context, label string, look func()) error {
+	return p.call(ctx, label, p.draw(label, readFaults...), func(time.Time, bool) error {
+		look()
+		return nil
+	})
+}
+
+func (p *process) Commit(ctx context.Context, zone dns.Name, swaps []dns.Swap) error {
+	label := "commit in " + string(zone)
+	var writesWhenSent map[dns.Record]int
+	p.locked(func() { writesWhenSent = p.writesNow() })
+	return p.call(ctx, label, p.draw(label, append([]event{resent, lateBatch, duplicateBatch}, readFaults...)...), func(sent time.Time, late bool) error {
+		next, err := p.After(swaps)
+		if err != nil {
+			p.seen[lostRace]++
+			p.log("%s is refused", p.name)
+			return err
+		}
+		p.logSwaps(swaps, late)
+		p.commit(landing{by: p, next: next, sent: sent, late: late, writesWhenSent: writesWhenSent})
+		return nil
+	})
+}
+
+func (p *process) logSwaps(swaps []dns.Swap, late bool) {
+	for _, swap := range swaps {
+		for _, edit := range swap.Changes() {
+			p.log("%s commits (late: %t) %s %v", p.name, late, edit.New.Name, edit.New.Values)
+		}
+	}
+}
+
+// call is one request. Its effect happens, under the lock, midway through.
+func (p *process) call(ctx context.Context, label string, fault event, effect func(sent time.Time, late bool) error) error {
+	if p.dead.Load() || ctx.Err() != nil {
+		return errors.Join(errKilled, ctx.Err())
+	}
+	p.locked(func() { p.count(label) })
+	dice := p.dice(p.name + label)
+	there, back := between(dice, time.Millisecond, 150*time.Millisecond), between(dice, time.Millisecond, 150*time.Millisecond)
+	delay, sent := between(dice, 0, pick(dice, 4*time.Second, 20*time.Second, longestDelay)), time.Now()
 	landLater := func(after time.Duration) {
-		time.AfterFunc(after, func() { p.locked(func() { _ = effect(true) }) })
+		sent := sent
+		time.AfterFunc(after, func() { p.locked(func() { _ = effect(sent, true) }) })
 	}
 
 	switch fault {
@@ -80,35 +135,37 @@ func (p *process) call(ctx context.Context, label string, writes bool, effect fu
 		time.AfterFunc(between(dice, 1, there+back), p.stop)
 	case lateBatch:
 		landLater(delay)
-		return errors.Join(pause(ctx, there), errors.New("timeout"))
+		return errors.Join(pause(ctx, there), errBusy)
 	case duplicateBatch:
 		landLater(there + delay)
 	case denied:
-		return errors.Join(pause(ctx, there+back), claims.ErrDenied, map[bool]error{true: claims.ErrRefused}[writes])
-	case throttled, priorRequest, serverError:
-		// The SDK retries these, and may run out of tries.
-		if err := pause(ctx, delay); err != nil || dice.IntN(2) == 0 {
-			return fmt.Errorf("%s", fault)
+		return errors.Join(pause(ctx, there+back), dns.ErrDenied)
+	case busy:
+		return errors.Join(pause(ctx, there+back), errBusy)
+	case stalled:
+		// A client library retries on its own, for as long as its context lets it.
+		if err := pause(ctx, between(dice, 0, longestDelay)); err != nil {
+			return err
 		}
+		sent = time.Now()
 	}
 
-	sent := time.Now()
 	if err := pause(ctx, there); err != nil {
-		if writes {
+		if isCommit(label) {
 			landLater(there - time.Since(sent)) // It is on the wire already.
 		}
 		return err
 	}
 	var err error
-	p.locked(func() { err = effect(false) })
+	p.locked(func() { err = effect(sent, false) })
 	if fault == resent && pause(ctx, back+there) == nil {
-		p.locked(func() { err = effect(true) })
+		p.locked(func() { err = effect(sent, true) })
 	}
 	switch fault {
 	case killedAfter:
 		return p.kill()
 	case lostReply:
-		err = errors.New("connection reset")
+		err = errBusy
 	}
 	if stopped := pause(ctx, back); stopped != nil {
 		return stopped
@@ -116,8 +173,17 @@ func (p *process) call(ctx context.Context, label string, writes bool, effect fu
 	return err
 }
 
-// maxDelay bounds how late a batch can land.
-const maxDelay = 4 * time.Second
+func isCommit(label string) bool { return strings.HasPrefix(label, "commit") }
+
+func (p *process) count(label string) {
+	if strings.HasPrefix(label, "describe") && slices.ContainsFunc(p.certificates, func(c *certificate) bool { return !c.issued && strings.HasSuffix(label, c.arn.ID) }) {
+		return
+	}
+	p.requests++
+	if p.requests == requestBudget {
+		p.breach("%s has made %d requests in one run", p.name, requestBudget)
+	}
+}
 
 func (p *process) kill() error {
 	breakTie()

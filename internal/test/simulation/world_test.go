@@ -3,24 +3,36 @@ package simulation
 import (
 	"fmt"
 	"hash/fnv"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
 
-	"terraform-provider-shared/internal/claims"
-	"terraform-provider-shared/internal/ledger"
-)
-
-const (
-	zoneID claims.ZoneID = "Z1"
-	target ledger.Name   = "_t.acm-validations.aws"
+	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/test/memhost"
 )
 
 var (
-	recordNames = []ledger.Name{"_r.a.example.com", "_r.b.example.com", "_r.c.example.com"}
-	regions     = []claims.Region{"us-east-1", "eu-west-1"}
-	identity    = claims.Identity{Partition: "aws", Account: "111111111111"}
+	// proofs are ACM's records, in two zones.
+	proofs = []dns.Record{
+		{Name: "_r.a.example.com", Type: dns.CNAME, Value: "_t.acm-validations.aws"},
+		{Name: "_r.b.example.com", Type: dns.CNAME, Value: "_t.acm-validations.aws"},
+		{Name: "_r.c.example.org", Type: dns.CNAME, Value: "_t.acm-validations.aws"},
+	}
+	allRecords = append(slices.Clone(proofs),
+		dns.Record{Name: "k._domainkey.example.com", Type: dns.CNAME, Value: "k.dkim.example.net"},
+		dns.Record{Name: sharedSet, Type: dns.TXT, Value: "one"},
+		dns.Record{Name: sharedSet, Type: dns.TXT, Value: "two"},
+	)
+	regions  = []certs.Region{"us-east-1", "eu-west-1"}
+	identity = certs.Identity{Partition: "aws", Account: "111111111111"}
+)
+
+const (
+	sharedSet dns.Name = "example.com"
+	elsewhere          = "elsewhere.example.net."
 )
 
 // event is something that a schedule may contain.
@@ -31,39 +43,45 @@ const (
 	resent         event = "resent batch"
 	lateBatch      event = "late batch"
 	duplicateBatch event = "duplicate batch"
-	throttled      event = "throttling"
-	priorRequest   event = "PriorRequestNotComplete"
-	serverError    event = "5xx"
+	busy           event = "busy answer"
+	stalled        event = "stall"
 	denied         event = "denial"
 	killedBefore   event = "kill before a call"
 	killedAfter    event = "kill after a call"
 	interrupted    event = "interrupt"
+	slowRegion     event = "slow region"
+	deniedRegion   event = "denied region"
 
 	committed     event = "commit"
 	lostRace      event = "lost race"
 	recordDeleted event = "record deleted"
 	recordKept    event = "record kept"
-	claimHeld     event = "claim held"
+	claimDeferred event = "claim deferred"
 	deletedByHand event = "deletion by hand"
+	otherValue    event = "another tool's value"
+	abandoned     event = "abandoned rotation"
+	swept         event = "sweep"
 )
 
 var (
-	faults        = []event{lostReply, resent, lateBatch, duplicateBatch, throttled, priorRequest, serverError, denied, killedBefore, killedAfter, interrupted}
-	notableEvents = []event{committed, lostRace, recordDeleted, recordKept, claimHeld, deletedByHand}
+	faults = []event{
+		lostReply, resent, lateBatch, duplicateBatch, busy, stalled, denied, killedBefore, killedAfter, interrupted, slowRegion, deniedRegion,
+	}
+	notableEvents = []event{committed, lostRace, recordDeleted, recordKept, claimDeferred, deletedByHand, otherValue, abandoned, swept}
 )
 
-// world is one schedule: AWS, the clients, and what the checks know.
+// world is one schedule: DNS, ACM, the clients, and what the checks know. The store's lock guards it all.
 type world struct {
+	*memhost.Store
 	seed  uint64
 	start time.Time
 	// Each schedule has its own few faults, which finds more than all at once.
 	faults    []event
 	faultRate float64
-	pageSize  int
 	torn      bool
+	// span is how long the actors pause. A short one makes races, and a long one lets evidence age.
+	span time.Duration
 
-	mu           sync.Mutex
-	zone         map[ledger.Name]ledger.RecordSet
 	certificates []*certificate
 	resources    []*resource
 	knowledge
@@ -74,26 +92,20 @@ type world struct {
 	trace    []string
 }
 
-// certificate needs one record while it is in use.
-type certificate struct {
-	arn    claims.ARN
-	record ledger.Name
-	// inUseSince is zero while it is idle.
-	inUseSince time.Time
-}
-
 func newWorld(seed uint64, traced bool) *world {
-	w := &world{seed: seed, start: time.Now(), traced: traced, zone: map[ledger.Name]ledger.RecordSet{}, seen: map[event]int{}, knowledge: newKnowledge()}
+	w := &world{
+		Store: memhost.NewStore("example.com", "example.org"),
+		seed:  seed, start: time.Now(), traced: traced, seen: map[event]int{}, knowledge: newKnowledge(),
+	}
 	dice := w.dice("world")
 	w.faults = slices.DeleteFunc(slices.Clone(faults), func(event) bool { return dice.IntN(3) > 0 })
-	w.faultRate, w.pageSize, w.torn = pick(dice, 0.02, 0.1, 0.3), pick(dice, 1, 3, 300, 300), dice.IntN(3) == 0
-	for i, name := range recordNames {
-		if value := pick(dice, target, "elsewhere.example.net", target, "", "", "", "", "", "", ""); value != "" {
-			w.zone[name] = ledger.RecordSet{Name: name, Type: ledger.CNAME, TTL: 7, Values: []string{string(value)}}
-			w.foreign[name] = true
+	w.faultRate, w.torn, w.span = pick(dice, 0.02, 0.1, 0.3), dice.IntN(3) == 0, pick(dice, time.Second, time.Second, 20*time.Second)
+	for _, record := range allRecords {
+		value := pick(dice, record.Stored(), elsewhere, record.Stored(), "", "", "", "", "", "", "")
+		if value != "" && (value != elsewhere || record.Type == dns.CNAME) {
+			w.edit(record, func(values []string) []string { return append(values, value) })
+			w.foreign[record] = true
 		}
-		arn := claims.ARN{Identity: identity, Region: pick(dice, regions...), ID: fmt.Sprintf("%08d", i)}
-		w.certificates = append(w.certificates, &certificate{arn: arn, record: name})
 	}
 	return w
 }
@@ -113,10 +125,10 @@ func (w *world) play() {
 	w.locked(func() {
 		w.calm = true
 		for _, c := range w.certificates {
-			c.inUseSince = time.Time{}
+			c.inUseSince, c.stuck, c.deleted = time.Time{}, false, c.deleted || c.unclaimed
 		}
 	})
-	time.Sleep(time.Minute) // Late batches land.
+	time.Sleep(2 * longestDelay) // Late batches land.
 	for _, c := range clients {
 		c.converge()
 	}
@@ -125,27 +137,59 @@ func (w *world) play() {
 	}
 	actors.Wait()
 	w.checkEnd()
+	time.Sleep(time.Hour) // Shared fetches outlive their callers.
 }
 
-// meddle is everyone who does not use this provider.
+// meddle is everyone who does not apply a configuration.
 func (w *world) meddle() {
 	dice := w.dice("meddler")
-	for range dice.IntN(5) {
-		time.Sleep(between(dice, 0, 3*time.Second))
-		c := pick(dice, w.certificates...)
+	for range dice.IntN(9) {
+		time.Sleep(between(dice, 0, 2*w.span))
+		if dice.IntN(10) == 0 {
+			w.sweep()
+			continue
+		}
 		w.locked(func() {
-			switch {
-			case w.zone[c.record].Name != "" && dice.IntN(4) == 0:
-				w.deleteByHand(c.record)
-			case c.inUseSince.IsZero():
-				c.inUseSince = time.Now()
-				w.log("a certificate that needs %s goes into use", c.record)
+			switch record := pick(dice, allRecords...); dice.IntN(8) {
+			case 0:
+				w.deleteByHand(record)
+			case 1, 2:
+				w.toggleOtherValue(pick(dice, `"theirs"`, `"x" "y"`))
+			case 3, 4:
+				c := w.request(pick(dice, regions...), []dns.Record{pick(dice, proofs[0], pick(dice, proofs...))})
+				c.unclaimed, c.issued = true, dice.IntN(3) > 0
+				if c.issued && dice.IntN(2) == 0 {
+					w.toggleUse(c)
+				}
 			default:
-				c.inUseSince = time.Time{}
-				w.log("a certificate that needs %s goes out of use", c.record)
+				if len(w.certificates) > 0 {
+					w.toggleUse(pick(dice, w.certificates...))
+				}
 			}
 		})
 	}
+}
+
+// edit changes a record's set as another tool would.
+func (w *world) edit(record dns.Record, change func([]string) []string) {
+	set := w.Sets.Find(record.Name, record.Type)
+	if !set.Exists() {
+		set.TTL = 7
+	}
+	set.Values = change(slices.Clone(set.Values))
+	w.Sets = maps.Clone(w.Sets)
+	w.Sets.Put(set)
+}
+
+func (w *world) toggleOtherValue(value string) {
+	w.seen[otherValue]++
+	w.log("another tool toggles %s", value)
+	w.edit(dns.Record{Name: sharedSet, Type: dns.TXT}, func(values []string) []string {
+		if i := slices.Index(values, value); i >= 0 {
+			return slices.Delete(values, i, i+1)
+		}
+		return append(values, value)
+	})
 }
 
 // dice depend on the seed, the time and a label, and not on the order in which
@@ -163,8 +207,8 @@ func between(dice *rand.Rand, low, high time.Duration) time.Duration {
 }
 
 func (w *world) locked(do func()) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	w.Lock()
+	defer w.Unlock()
 	do()
 }
 

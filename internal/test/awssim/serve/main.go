@@ -28,7 +28,7 @@ func main() {
 	zone := sim.CreateZone(awssim.ZoneSpec{Name: "example.com"})
 	environment := sim.Environment()
 	environment["TF_VAR_certificate_arn"] = sim.RequestCertificate(awssim.CertificateSpec{Names: []string{"example.com", "*.example.com"}})
-	fmt.Printf("# Serving example.com as zone %s until Ctrl-C. Paste this into another shell:\n", zone)
+	fmt.Printf("# Serving example.com as zone %s, and a resolver, until Ctrl-C. Paste this into another shell:\n", zone)
 	fmt.Println("unset AWS_PROFILE AWS_SESSION_TOKEN")
 	for _, name := range slices.Sorted(maps.Keys(environment)) {
 		fmt.Printf("export %s=%s\n", name, environment[name])

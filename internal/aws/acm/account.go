@@ -1,0 +1,64 @@
+package acm
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/account"
+	"github.com/aws/aws-sdk-go-v2/service/account/types"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+
+	"terraform-provider-shared/internal/aws/calls"
+	"terraform-provider-shared/internal/certs"
+)
+
+const regionsPerPage = 50
+
+// alwaysOn are the commercial regions that no account can turn off. Regions
+// opened since 2019 are opt-in, so this list does not grow.
+var alwaysOn = []certs.Region{
+	"ap-northeast-1", "ap-northeast-2", "ap-northeast-3", "ap-south-1", "ap-southeast-1", "ap-southeast-2",
+	"ca-central-1", "eu-central-1", "eu-north-1", "eu-west-1", "eu-west-2", "eu-west-3", "sa-east-1",
+	"us-east-1", "us-east-2", "us-west-1", "us-west-2",
+}
+
+// fixedRegions are those of the partitions that have no opt-in regions, or no API to list them.
+var fixedRegions = map[string][]certs.Region{
+	"aws-cn":     {"cn-north-1", "cn-northwest-1"},
+	"aws-us-gov": {"us-gov-east-1", "us-gov-west-1"},
+}
+
+// Identity implements [certs.Source].
+func (s *Source) Identity(ctx context.Context) (certs.Identity, error) {
+	out, err := sts.NewFromConfig(s.config).GetCallerIdentity(ctx, nil)
+	if err != nil {
+		return certs.Identity{}, calls.Plain(err)
+	}
+	caller, err := arn.Parse(aws.ToString(out.Arn))
+	return certs.Identity{Partition: caller.Partition, Account: caller.AccountID}, err
+}
+
+// Regions implements [certs.Source].
+func (s *Source) Regions(ctx context.Context, partition string) ([]certs.Region, error) {
+	if fixed, isFixed := fixedRegions[partition]; isFixed {
+		return fixed, nil
+	}
+	pages := account.NewListRegionsPaginator(account.NewFromConfig(s.config), &account.ListRegionsInput{
+		RegionOptStatusContains: []types.RegionOptStatus{types.RegionOptStatusEnabled, types.RegionOptStatusEnabledByDefault},
+		MaxResults:              aws.Int32(regionsPerPage),
+	})
+	var regions []certs.Region
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil && partition == "aws" {
+			return alwaysOn, calls.Plain(err)
+		} else if err != nil {
+			return nil, calls.Plain(err)
+		}
+		for _, region := range page.Regions {
+			regions = append(regions, certs.Region(aws.ToString(region.RegionName)))
+		}
+	}
+	return regions, nil
+}

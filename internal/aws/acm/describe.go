@@ -1,0 +1,133 @@
+package acm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/acm"
+	"github.com/aws/aws-sdk-go-v2/service/acm/types"
+
+	"terraform-provider-shared/internal/aws/calls"
+	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
+)
+
+// methodSettles is how long a new certificate that is validated by DNS may say EMAIL.
+const methodSettles = 15 * time.Second
+
+// Describe implements [certs.Source].
+func (s *Source) Describe(ctx context.Context, arn certs.ARN) (certs.Certificate, error) {
+	out, err := s.client.DescribeCertificate(ctx, &acm.DescribeCertificateInput{CertificateArn: new(arn.String())}, s.in(arn.Region, descriptions))
+	if err != nil {
+		return certs.Certificate{}, classify(err)
+	}
+	detail := out.Certificate
+	certificate := certs.Certificate{
+		ARN:       arn,
+		Status:    certs.Status(detail.Status),
+		Reason:    cmp.Or(string(detail.FailureReason), string(detail.RevocationReason)),
+		InUse:     len(detail.InUseBy) > 0,
+		Since:     aws.ToTime(detail.CreatedAt),
+		NotBefore: aws.ToTime(detail.NotBefore),
+		NotAfter:  aws.ToTime(detail.NotAfter),
+	}
+	options := detail.DomainValidationOptions
+	if renewal := detail.RenewalSummary; renewal != nil {
+		certificate.Renewal, certificate.Since = certs.Status(renewal.RenewalStatus), aws.ToTime(renewal.UpdatedAt)
+		certificate.Reason = cmp.Or(certificate.Reason, string(renewal.RenewalStatusReason))
+		options = slices.Concat(renewal.DomainValidationOptions, options)
+	}
+	if !isPublic(detail.Type) {
+		certificate.Method = certs.Method(detail.Type)
+		return certificate, nil
+	}
+
+	// A description is of past validations, so it may not show a move from email to DNS.
+	pending := certificate.Status == certs.PendingValidation
+	if methodOf(options) != certs.ByDNS && !pending && !certificate.Status.Dead() {
+		current, err := s.currentValidations(ctx, arn)
+		if err != nil {
+			return certs.Certificate{}, err
+		}
+		options = slices.Concat(current, options)
+	}
+	certificate.Method = methodOf(options)
+	if pending && certificate.Method == certs.Method(types.ValidationMethodEmail) && time.Since(certificate.Since).Abs() < methodSettles {
+		certificate.Method = certs.Unknown
+	}
+	certificate.Proofs = toProofs(append(detail.SubjectAlternativeNames, aws.ToString(detail.DomainName)), options)
+	return certificate, nil
+}
+
+func classify(err error) error {
+	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing {
+		return certs.ErrNoCertificate
+	}
+	return calls.Plain(err)
+}
+
+// methodOf lets any sign of DNS win, since no certificate moves away from it.
+func methodOf(options []types.DomainValidation) certs.Method {
+	if slices.ContainsFunc(options, func(o types.DomainValidation) bool {
+		return o.ValidationMethod == types.ValidationMethodDns || o.ResourceRecord != nil
+	}) {
+		return certs.ByDNS
+	}
+	if len(options) > 0 && slices.Contains(options[0].ValidationMethod.Values(), options[0].ValidationMethod) {
+		return certs.Method(options[0].ValidationMethod)
+	}
+	return certs.Unknown
+}
+
+// toProofs gives one proof per name, even if ACM has no option for it yet.
+// Where several options concern a name, the earlier is the more current.
+func toProofs(names []string, options []types.DomainValidation) []certs.Proof {
+	for _, name := range names {
+		options = append(options, types.DomainValidation{DomainName: &name})
+	}
+	var proofs []certs.Proof
+	for _, option := range options {
+		domain := dns.CanonicalName(aws.ToString(option.DomainName))
+		i := slices.IndexFunc(proofs, func(p certs.Proof) bool { return p.Domain == domain })
+		if i < 0 {
+			i, proofs = len(proofs), append(proofs, certs.Proof{Domain: domain, Validated: option.ValidationStatus == types.DomainStatusSuccess})
+		}
+		if record := option.ResourceRecord; record != nil && proofs[i].Record.Name == "" {
+			name, target := dns.CanonicalName(aws.ToString(record.Name)), dns.CanonicalName(aws.ToString(record.Value))
+			proofs[i].Record = dns.Record{Name: name, Type: dns.CNAME, Value: string(target)}
+		}
+	}
+	return slices.DeleteFunc(proofs, func(p certs.Proof) bool { return p.Domain == "" })
+}
+
+// currentValidations gives the method that is requested for each name, and the one that is in effect.
+func (s *Source) currentValidations(ctx context.Context, arn certs.ARN) ([]types.DomainValidation, error) {
+	var options []types.DomainValidation
+	input := &acm.ListCertificateDomainValidationsInput{CertificateArn: new(arn.String())}
+	for pages := acm.NewListCertificateDomainValidationsPaginator(s.client, input); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx, s.in(arn.Region, descriptions))
+		if err != nil {
+			return nil, classify(err)
+		}
+		for _, summary := range page.DomainValidationSummaryList {
+			for _, configuration := range []*types.ValidationConfiguration{summary.RequestedValidationConfiguration, summary.ActiveValidationConfiguration} {
+				if configuration != nil {
+					options = append(options, toOption(summary.DomainName, *configuration))
+				}
+			}
+		}
+	}
+	return options, nil
+}
+
+func toOption(domain *string, c types.ValidationConfiguration) types.DomainValidation {
+	option := types.DomainValidation{DomainName: domain, ValidationMethod: c.ValidationMethod, ValidationStatus: c.ValidationStatus}
+	if challenge, ok := c.ValidationChallenge.(*types.ValidationChallengeMemberDnsValidationChallenge); ok {
+		option.ResourceRecord = challenge.Value.ResourceRecord
+	}
+	return option
+}

@@ -1,0 +1,117 @@
+package certs
+
+import (
+	"slices"
+	"time"
+
+	"terraform-provider-shared/internal/dns"
+)
+
+// Status is ACM's status of a certificate or of a renewal.
+type Status string
+
+// The statuses that the product acts on.
+const (
+	PendingValidation Status = "PENDING_VALIDATION"
+	Succeeded         Status = "SUCCESS"
+	Failed            Status = "FAILED"
+	TimedOut          Status = "VALIDATION_TIMED_OUT"
+	Revoked           Status = "REVOKED"
+	Expired           Status = "EXPIRED"
+	// Deleted is our own word: ACM no longer has the certificate.
+	Deleted Status = "DELETED"
+)
+
+// Dead reports whether the certificate will never be issued or renewed. A
+// status that we do not know counts as alive.
+func (s Status) Dead() bool {
+	return slices.Contains([]Status{Failed, TimedOut, Revoked, Expired, Deleted}, s)
+}
+
+// Summary is what a list shows of a certificate.
+type Summary struct {
+	ARN    ARN
+	Status Status
+	// Domains are its names, with wildcards reduced to their base.
+	Domains []dns.Name
+	// NamesTruncated means that it has more names than Domains shows.
+	NamesTruncated bool
+	// Public is false for imported and private certificates.
+	Public          bool
+	InUse, Exported bool
+}
+
+// Active means in use or exported, which is when ACM renews a certificate.
+func (s Summary) Active() bool { return s.InUse || s.Exported }
+
+func (s Summary) live() bool { return s.Public && !s.Status.Dead() }
+
+// MayName reports whether one of its names may be among those that match.
+func (s Summary) MayName(matches func(dns.Name) bool) bool {
+	return s.NamesTruncated || slices.ContainsFunc(s.Domains, matches)
+}
+
+// Method is how a certificate proves control of its names, or the reason why it
+// has no need to: EMAIL, HTTP, IMPORTED or PRIVATE.
+type Method string
+
+// The methods that the product acts on.
+const (
+	ByDNS Method = "DNS"
+	// Unknown means that ACM has not said, or that it cannot be trusted yet.
+	Unknown Method = ""
+)
+
+// Certificate is what a description shows.
+type Certificate struct {
+	ARN    ARN
+	Status Status
+	// Reason is ACM's code for why the certificate or its renewal failed.
+	Reason string
+	Method Method
+	InUse  bool
+	// Renewal is empty until a renewal has begun.
+	Renewal Status
+	// Since is when it was requested, or when its renewal last changed.
+	Since               time.Time
+	NotBefore, NotAfter time.Time
+	// Proofs has one entry per name of the certificate.
+	Proofs []Proof
+}
+
+// Proof is the record that validates one name.
+type Proof struct {
+	// Domain is the certificate's name, which may be a wildcard.
+	Domain dns.Name
+	// Record is zero until ACM has chosen it.
+	Record    dns.Record
+	Validated bool
+}
+
+// Wildcard reports whether the name starts with "*.".
+func (p Proof) Wildcard() bool { return p.Domain != p.Domain.Base() }
+
+func (c Certificate) mayBeByDNS() bool { return c.Method == ByDNS || c.Method == Unknown }
+
+// Waiting reports whether ACM is looking for the certificate's records now.
+func (c Certificate) Waiting() bool {
+	return c.Status == PendingValidation || c.Renewal == PendingValidation
+}
+
+// Pending lists the proofs that ACM has not accepted.
+func (c Certificate) Pending() []Proof {
+	return slices.DeleteFunc(slices.Clone(c.Proofs), func(p Proof) bool { return p.Validated })
+}
+
+// RenewalStart is the day on which ACM begins to need the records again.
+func (c Certificate) RenewalStart() time.Time {
+	const day = 24 * time.Hour
+	lead := 45 * day
+	switch lifetime := c.NotAfter.Sub(c.NotBefore); {
+	case lifetime > 300*day:
+		lead = 60 * day
+	case lifetime < 120*day:
+		lead = 30 * day
+	}
+	return c.NotAfter.Add(-lead)
+}

@@ -1,0 +1,93 @@
+package certs
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"terraform-provider-shared/internal/memo"
+	"terraform-provider-shared/internal/wait"
+)
+
+const (
+	// newCertificateLag is how long a new certificate may be missing from ACM.
+	newCertificateLag = 20 * time.Second
+
+	quickPoll    = 1500 * time.Millisecond
+	quickPollFor = 2 * time.Minute
+	slowPoll     = 5 * time.Second
+	gracePoll    = 3 * time.Second
+)
+
+// Grace is how long a destroy may wait in all.
+func (c *Catalog) Grace() time.Duration { return c.policy.Grace }
+
+// AwaitUnused polls a certificate until ACM stops saying that it is in use, and
+// reports whether it did. Each certificate gets one grace per run, however many
+// records wait for it, and no wait goes past latest.
+func (c *Catalog) AwaitUnused(ctx context.Context, arn ARN, latest time.Time) bool {
+	c.mu.Lock()
+	if _, begun := c.graceEnds[arn]; !begun {
+		c.graceEnds[arn] = time.Now().Add(c.policy.Grace)
+	}
+	end := c.graceEnds[arn]
+	exported := slices.ContainsFunc(c.lastSeen[arn.Region], func(s Summary) bool { return s.ARN == arn && s.Exported })
+	c.mu.Unlock()
+
+	for {
+		left := min(time.Until(end), time.Until(latest))
+		if left <= 0 || wait.Sleep(ctx, min(gracePoll, left)) != nil {
+			return false
+		}
+		polling, cancel := context.WithTimeout(ctx, silenceLimit)
+		described, err := c.describe(polling, arn, memo.Recent)
+		cancel()
+		if err == nil && (described.value.Status.Dead() || !described.value.InUse && !exported) {
+			return true
+		}
+	}
+}
+
+// Watch polls one certificate.
+type Watch struct {
+	Catalog *Catalog
+	ARN     ARN
+	// Seen means that the certificate is not new, so that its absence is final.
+	Seen bool
+	// Last is the latest description.
+	Last Certificate
+}
+
+// Until polls until done says so or fails, or the certificate is dead.
+func (w *Watch) Until(ctx context.Context, done func(Certificate) (bool, error)) error {
+	for start := time.Now(); ; {
+		certificate, err := w.Catalog.Describe(ctx, w.ARN)
+		if err != nil {
+			return err
+		}
+		if certificate.Status != Deleted || w.Seen || time.Since(start) > newCertificateLag {
+			w.Last, w.Seen = certificate, true
+			if certificate.Status.Dead() {
+				return &DeadError{certificate}
+			}
+			if finished, err := done(certificate); finished || err != nil {
+				return err
+			}
+		}
+		pause := quickPoll
+		if time.Since(start) > quickPollFor {
+			pause = slowPoll
+		}
+		if err := wait.Sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
+// HasRecords is a test for [Watch.Until]: ACM has chosen the record of every name.
+func HasRecords(c Certificate) (bool, error) {
+	if !c.mayBeByDNS() {
+		return false, &MethodError{c}
+	}
+	return len(c.Proofs) > 0 && !slices.ContainsFunc(c.Proofs, func(p Proof) bool { return p.Record.Name == "" }), nil
+}

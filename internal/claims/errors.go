@@ -1,0 +1,56 @@
+package claims
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/samber/lo"
+
+	"terraform-provider-shared/internal/dns"
+)
+
+// Failures are the errors of several records.
+type Failures []error
+
+func (f Failures) Error() string   { return errors.Join(f...).Error() }
+func (f Failures) Unwrap() []error { return f }
+
+// failures leaves out nil, and each error that only repeats another.
+func failures(errs []error) error {
+	if distinct := lo.UniqBy(lo.Compact(errs), error.Error); len(distinct) > 0 {
+		return Failures(distinct)
+	}
+	return nil
+}
+
+// Doing is what was being done at a place, as a verb in its -ing form.
+type Doing string
+
+// What can fail at a place.
+const (
+	Claiming    Doing = "claiming"
+	Releasing   Doing = "releasing"
+	Changing    Doing = "changing"
+	Propagating Doing = "waiting for the propagation of"
+)
+
+// PlaceError is a failure at one record.
+type PlaceError struct {
+	Place Place
+	Doing Doing
+	Err   error
+}
+
+func (e *PlaceError) Error() string { return fmt.Sprintf("%s %s: %v", e.Doing, e.Place, e.Err) }
+func (e *PlaceError) Unwrap() error { return e.Err }
+
+// DomainError says that one of a certificate's names cannot be placed.
+type DomainError struct {
+	Domain dns.Name
+	// Problem follows the name in a sentence.
+	Problem string
+}
+
+func (e *DomainError) Error() string {
+	return fmt.Sprintf("the certificate names %s, %s", e.Domain, e.Problem)
+}

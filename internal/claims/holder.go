@@ -1,0 +1,89 @@
+package claims
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/zones"
+)
+
+// Place is where a claim is.
+type Place struct {
+	Zone dns.ZoneID
+	ledger.Key
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s in zone %s", p.Key, p.Zone) }
+
+// Record is a record that someone wants.
+type Record struct {
+	// Zone is the one that an earlier apply chose, if any. It only stands in for a search.
+	Zone dns.ZoneID
+	dns.Record
+}
+
+// Place is where its claim goes.
+func (r Record) Place() Place { return Place{r.Zone, ledger.KeyOf(r.Record)} }
+
+// PlacesOf gives the place of each record.
+func PlacesOf(records []Record) []Place {
+	return lo.Map(records, func(r Record, _ int) Place { return r.Place() })
+}
+
+// Remember gives each record the zone of the first of the places that is about it.
+func Remember(records []dns.Record, places []Place) []Record {
+	zoneOf := map[ledger.Key]dns.ZoneID{}
+	for _, place := range slices.Backward(places) {
+		zoneOf[place.Key] = place.Zone
+	}
+	return lo.Map(records, func(r dns.Record, _ int) Record { return Record{zoneOf[ledger.KeyOf(r)], r} })
+}
+
+// Holder is a resource instance, as its configuration and state describe it.
+type Holder struct {
+	ID    ledger.ClaimID
+	Owner ledger.Owner
+	// Certificate is optional.
+	Certificate certs.ARN
+	// Transient holders release their claims once the certificate is issued,
+	// so that certificate alone keeps no record.
+	Transient bool
+	// Held lists every place where a claim may exist. Where a record is in two
+	// zones, the first is the current one.
+	Held []Place
+}
+
+func (h Holder) scope() certs.Scope { return certs.Scope{Own: h.Certificate, IgnoreOwn: h.Transient} }
+
+// Request asks for a holder to have exactly the wanted claims.
+type Request struct {
+	Holder
+	Wanted []Record
+	Zones  zones.Choice
+	TTL    dns.TTL
+	// New means that the id is not saved anywhere yet, so a kill would lose it.
+	New bool
+	// MayBeCopy lets the holder take a new id, if its claims turn out to be another's.
+	MayBeCopy bool
+	// Adopt lets the last release delete records that were made elsewhere. It
+	// does not apply to Settled, where a lost sidecar may have held others' claims.
+	Adopt   bool
+	Settled []Place
+	// SetTTL says that the user changed the TTL.
+	SetTTL             bool
+	WaitForPropagation bool
+	CreateCAASet       bool
+}
+
+// Result is valid even beside an error.
+type Result struct {
+	// ID and Held replace the holder's.
+	ID      ledger.ClaimID
+	Held    []Place
+	Notices []Notice
+}

@@ -1,0 +1,95 @@
+package claims
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/samber/lo"
+	"github.com/samber/lo/parallel"
+
+	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/memo"
+	"terraform-provider-shared/internal/writer"
+)
+
+// Fate is what an apply would do to one record, as things stand.
+type Fate struct {
+	Place Place
+	// Released means that the holder lets go of it. Otherwise its claim is to be made again.
+	Released bool
+	ledger.Outcome
+}
+
+// PreviewDestroy gives the fate of each record that a holder has. What cannot be read is left out.
+func (e *Engine) PreviewDestroy(ctx context.Context, holder Holder) []Fate {
+	// The holder's own certificate is still in use, but is about to go too.
+	return e.previewReleases(ctx, holder, holder.Held, certs.Scope{Own: holder.Certificate, IgnoreOwn: true}, false)
+}
+
+// PreviewUpdate gives the fate of each record that an update would repair or let go of.
+func (e *Engine) PreviewUpdate(ctx context.Context, request Request) []Fate {
+	r := e.begin(request)
+	if r.leaveOthersClaims(ctx) != nil || r.request.New {
+		return nil
+	}
+	wanted, errs := e.place(ctx, request)
+	if failures(errs) != nil {
+		return nil
+	}
+	var current []Place
+	var fates []Fate
+	if !request.Transient {
+		current = lo.Map(wanted, func(p placed, _ int) Place { return p.Place() })
+		fates = e.previewRepairs(ctx, request, lo.Reject(wanted, func(p placed, _ int) bool { return p.first }))
+	}
+	surplus := lo.Without(request.Held, current...)
+	request.Held = slices.Concat(current, surplus)
+	return append(fates, e.previewReleases(ctx, request.Holder, surplus, request.scope(), !request.Transient)...)
+}
+
+func (e *Engine) previewRepairs(ctx context.Context, request Request, held []placed) []Fate {
+	sightings, err := e.read(ctx, lo.Map(held, func(p placed, _ int) Place { return p.Place() }), false)
+	if err != nil {
+		return nil
+	}
+	return lo.FilterMap(sightings, func(seen sighting, i int) (Fate, bool) {
+		want := request.want(held[i].Record.Record)
+		want.CreateCAASet = request.CreateCAASet
+		status := seen.pair.Status(want)
+		if seen.unreachable != nil || status != ledger.RecordMissing && status != ledger.RecordChanged && status != ledger.ClaimMissing {
+			return Fate{}, false
+		}
+		ask := func(_ context.Context, question ledger.Question) ledger.Evidence { return certs.Waived(question) }
+		outcome := Rehearse(ctx, Task{writer.Task{Step: ledger.Step{Key: seen.place.Key, Action: want}, Ask: ask}, seen.zone}, seen.pair.Sets)
+		// A change of value is no repair: the plan shows it already.
+		_, retargets := errors.AsType[*ledger.RetargetError](outcome.Err)
+		return Fate{Place: seen.place, Outcome: outcome}, !retargets && !outcome.DeletedRecord
+	})
+}
+
+func (e *Engine) previewReleases(ctx context.Context, holder Holder, places []Place, scope certs.Scope, deferInUse bool) []Fate {
+	sightings, err := e.read(ctx, places, false)
+	if err != nil {
+		return nil
+	}
+	scope.PreviewAge = memo.Lately
+	moved := movedAmong(holder.Held)
+	reachable := lo.Filter(sightings, func(seen sighting, _ int) bool { return seen.unreachable == nil })
+	return parallel.Map(reachable, func(seen sighting, _ int) Fate {
+		release := holder.release(deferInUse)
+		release.IDs = append(release.IDs, seen.siblingsOf(holder.ID)...)
+		task := writer.Task{Step: ledger.Step{Key: seen.place.Key, Action: release}, Ask: e.Asker(seen.zone, scope, moved[seen.place])}
+		return Fate{seen.place, true, Rehearse(ctx, Task{task, seen.zone}, seen.pair.Sets)}
+	})
+}
+
+// siblingsOf lists the claims with the same owner and certificate, such as those of an apex and its wildcard.
+func (s sighting) siblingsOf(id ledger.ClaimID) []ledger.ClaimID {
+	sidecar, _ := s.pair.Sidecar()
+	own, claimed := sidecar.Claim(id)
+	return lo.FilterMap(sidecar.Claims(), func(c ledger.Claim, _ int) (ledger.ClaimID, bool) {
+		return c.ID, claimed && c.Owner == own.Owner && c.Cert == own.Cert
+	})
+}

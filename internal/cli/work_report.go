@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"terraform-provider-shared/internal/fleet"
+	"terraform-provider-shared/internal/ledger"
+)
+
+// workReport is what release, sweep, repair or adopt does at each record.
+type workReport struct {
+	items   []workItem
+	nothing string
+}
+
+func (r *workReport) MarshalJSON() ([]byte, error) { return json.Marshal(r.items) }
+
+type workItem struct {
+	recordID
+	Status   workStatus        `json:"status"`
+	Claims   []listedClaim     `json:"claims"`
+	Spared   []listedClaim     `json:"spared_claims,omitempty"`
+	Deleted  bool              `json:"record_deleted"`
+	Kept     ledger.KeepReason `json:"kept_because,omitempty"`
+	NeededBy []string          `json:"needed_by,omitempty"`
+	Steps    []string          `json:"steps"`
+}
+
+type workStatus string
+
+const (
+	planned   workStatus = "planned"
+	done      workStatus = "done"
+	unchanged workStatus = "unchanged"
+	skipped   workStatus = "skipped"
+	failed    workStatus = "failed"
+)
+
+func newWorkItem(work fleet.Work, status workStatus) workItem {
+	item := workItem{
+		recordID: identify(work.Entry), Status: status, Claims: listClaims(work.Claims), Spared: listClaims(work.Spared),
+		Deleted: work.Outcome.DeletedRecord, Kept: work.Outcome.Kept.Reason, Steps: steps(work),
+	}
+	if certificate := work.Outcome.Kept.Certificate; certificate != "" {
+		item.NeededBy = []string{certificate}
+	}
+	switch {
+	case work.Skipped:
+		item.Status, item.Steps = skipped, []string{"it changed after it was read, so run the command again"}
+	case work.Outcome.Err != nil:
+		item.Status, item.Deleted, item.Steps = failed, false, []string{"the cause is printed on standard error"}
+	case work.Action == nil && !work.Lifts:
+		item.Status = unchanged
+	}
+	return item
+}
+
+func steps(work fleet.Work) (steps []string) {
+	for _, claim := range work.Spared {
+		steps = append(steps, fmt.Sprintf("skip claim %s of %s, because its certificate %s is in use or cannot be checked", claim.ID, claim.Owner, claim.Cert))
+	}
+	for _, certificate := range work.Waiting {
+		steps = append(steps, fmt.Sprintf("wait for %s, which holds no claim yet", certificate.ARN))
+	}
+	for _, claim := range work.Claims {
+		steps = append(steps, fmt.Sprintf("release claim %s of %s", claim.ID, claim.Owner))
+	}
+	if work.Lifts {
+		steps = append(steps, "lift our protection for as long as there is no record")
+	}
+	switch action := work.Action.(type) {
+	case ledger.Adopt:
+		steps = append(steps, "let its last release delete it")
+	case ledger.Restore:
+		steps = append(steps, "put back the CNAME to "+action.Record.Value)
+	case ledger.Release:
+		steps = append(steps, releaseResult(work.Outcome))
+	}
+	return steps
+}
+
+func releaseResult(outcome ledger.Outcome) string {
+	switch {
+	case outcome.DeletedRecord:
+		return "delete the record and its sidecar"
+	case outcome.Kept.Reason != "":
+		return fmt.Sprintf("keep the record, because %s", outcome.Kept)
+	}
+	return "delete the sidecar, whose record is already gone"
+}
+
+func (r *workReport) has(statuses ...workStatus) bool {
+	return slices.ContainsFunc(r.items, func(item workItem) bool { return slices.Contains(statuses, item.Status) })
+}
+
+func (r *workReport) needsAction() bool { return r.has(planned, skipped, failed) }
+
+func (r *workReport) show(page *page, complete bool) {
+	if len(r.items) == 0 {
+		page.none(r.nothing, complete)
+	}
+	for _, item := range r.items {
+		page.row(fmt.Sprintf("%s in zone %s: %s", item.label, item.ZoneID, item.Status))
+		for _, step := range item.Steps {
+			page.row("  " + step)
+		}
+	}
+	if r.has(planned) {
+		page.awaitsYes()
+	}
+}

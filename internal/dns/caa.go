@@ -1,0 +1,109 @@
+package dns
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	criticalFlag = 128
+	maxCAALength = 1_000
+)
+
+var (
+	caaPattern    = regexp.MustCompile(`^(\d{1,3})\s+([A-Za-z0-9]{1,15})\s+(?:"(.*)"|([^"\s]+))$`)
+	knownCAATags  = []string{"issue", "issuewild", "iodef", "issuemail", "issuevmc", "contactemail", "contactphone"}
+	amazonIssuers = []Name{"amazon.com", "amazontrust.com", "awstrust.com", "amazonaws.com"}
+)
+
+// Property is one CAA value, as RFC 8659 has it.
+type Property struct {
+	Flags      uint8
+	Tag, Value string
+}
+
+func (p Property) String() string { return fmt.Sprintf(`%d %s "%s"`, p.Flags, p.Tag, p.Value) }
+
+// Property splits the value of a CAA record.
+func (r Record) Property() Property {
+	property, _ := splitCAA(r.Value)
+	return property
+}
+
+func (p Property) grants() bool { return p.Tag == "issue" || p.Tag == "issuewild" }
+
+func (p Property) issuer() Name {
+	issuer, _, _ := strings.Cut(p.Value, ";")
+	return Name(strings.ToLower(strings.TrimSpace(issuer)))
+}
+
+// NamesAmazon reports whether the property lets ACM issue.
+func (p Property) NamesAmazon() bool { return p.grants() && slices.Contains(amazonIssuers, p.issuer()) }
+
+func splitCAA(text string) (Property, bool) {
+	match := caaPattern.FindStringSubmatch(text)
+	if match == nil {
+		return Property{}, false
+	}
+	flags, err := strconv.ParseUint(match[1], 10, 8)
+	p := Property{uint8(flags), strings.ToLower(match[2]), match[3] + match[4]}
+	return p.withIssuer(p.issuer()), err == nil
+}
+
+func (p Property) withIssuer(issuer Name) Property {
+	if p.grants() {
+		_, parameters, has := strings.Cut(p.Value, ";")
+		p.Value = string(issuer)
+		if has {
+			p.Value += ";" + parameters
+		}
+	}
+	return p
+}
+
+func parseCAA(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	if len(text) > maxCAALength {
+		return "", fmt.Errorf("the CAA value has %d characters, and the limit is %d; shorten it", len(text), maxCAALength)
+	}
+	p, ok := splitCAA(text)
+	if !ok || !printable(p.Value) || strings.ContainsAny(p.Value, `"\`) {
+		return "", fmt.Errorf(`%+.80q is not a CAA value; give flags from 0 to 255, a tag and a value, such as 0 issue "amazon.com"`, text)
+	}
+	if !p.grants() || p.issuer() == "" {
+		return p.String(), nil
+	}
+	// A final dot would make the issuer match no authority.
+	issuer, err := ParseName(string(p.issuer()))
+	if err != nil {
+		return "", fmt.Errorf("the issuer of the CAA value is wrong: %w", err)
+	}
+	return p.withIssuer(issuer).String(), nil
+}
+
+// AllowsAmazon reports whether a CAA set with these values lets ACM issue, for
+// a wildcard name or for a plain one.
+func AllowsAmazon(values []string, wildcard bool) bool {
+	byTag := map[string][]Property{}
+	for _, value := range values {
+		p, _ := splitCAA(value)
+		if p.Flags&criticalFlag != 0 && !slices.Contains(knownCAATags, p.Tag) {
+			return false
+		}
+		byTag[p.Tag] = append(byTag[p.Tag], p)
+	}
+	deciding := byTag["issue"]
+	if wildcard && len(byTag["issuewild"]) > 0 {
+		deciding = byTag["issuewild"]
+	}
+	return len(deciding) == 0 || slices.ContainsFunc(deciding, Property.NamesAmazon)
+}
+
+// ShutsOutAmazon reports whether ACM loses any right when one CAA set takes the place of another.
+func ShutsOutAmazon(before, after []string) bool {
+	loses := func(wildcard bool) bool { return AllowsAmazon(before, wildcard) && !AllowsAmazon(after, wildcard) }
+	return loses(false) || loses(true)
+}

@@ -1,0 +1,146 @@
+package dns
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Host is one DNS service under one set of credentials.
+//
+// The methods of a host and of its zones may be called concurrently, and stop
+// when their context ends. Reads retry what is worth retrying. The package
+// test/conformance holds every host to these comments.
+type Host interface {
+	// Qualify gives the stored form of an id, if it can be one of this host's. It makes no request.
+	Qualify(id ZoneID) (ZoneID, bool)
+	// Zones lists the public zones at or above a name, with at least their ids
+	// and names, from an answer no older than maxAge. For the empty name it
+	// lists all, or fails with [errors.ErrUnsupported].
+	Zones(ctx context.Context, above Name, maxAge time.Duration) ([]ZoneInfo, error)
+	// Zone opens a zone by its stored id. It makes no request.
+	Zone(id ZoneID) Zone
+}
+
+// Zone is one zone, as one process sees it.
+type Zone interface {
+	// Describe gives an answer no older than maxAge.
+	Describe(ctx context.Context, maxAge time.Duration) (ZoneInfo, error)
+	// Apex gives at least the id, the name and the name servers, at the least cost
+	// to a caller that reads the zone anyway.
+	Apex(ctx context.Context) (ZoneInfo, error)
+	// Limits makes no request.
+	Limits() Limits
+	// Read gives what the names hold, with no wildcard expanded. An error never
+	// stands for "nothing". A fresh read shows every commit that had returned when
+	// it began; any other may be a minute old. Neither need be a snapshot.
+	Read(ctx context.Context, names []Name, fresh bool) (Sets, error)
+	// ReadAll is a fresh read of every name.
+	ReadAll(ctx context.Context) (Sets, error)
+	// Fit says how many of the swaps, from the first, go in one commit. It makes no request.
+	Fit(swaps []Swap) int
+	// Commit applies all of the swaps or none. It is refused if a sidecar is not
+	// as it was read, or if a new set cannot stand at its name. It never loses or
+	// brings back a value that it was not asked to change, and sends nothing once
+	// its context has ended. After any error, the swaps may have been applied.
+	Commit(ctx context.Context, swaps []Swap) (Receipt, error)
+	// Await returns once the name servers have a commit, or fails with [ErrLost].
+	Await(ctx context.Context, receipt Receipt) error
+}
+
+// The classes of a host's errors, which [Mark] attaches. Any other error says
+// nothing about what exists or what happened.
+var (
+	ErrNoZone = errors.New("the zone is gone or is in another account")
+	// ErrRefused is a lost race or a real no. Only a new read tells which.
+	ErrRefused = errors.New("the change was refused")
+	ErrDenied  = errors.New("access was denied")
+	// ErrBusy says that the same request may succeed later.
+	ErrBusy = errors.New("the host is busy")
+	ErrLost = errors.New("the change was lost before it propagated")
+)
+
+// Mark puts an error in a class, and leaves its text as it is.
+func Mark(err, class error) error { return marked{err, class} }
+
+type marked struct {
+	error
+	class error
+}
+
+func (m marked) Unwrap() error        { return m.error }
+func (m marked) Is(target error) bool { return target == m.class }
+
+// CredentialsError says that a host's own token or key is missing or wrong.
+type CredentialsError struct {
+	Kind  HostKind
+	Cause error
+}
+
+func (e *CredentialsError) Error() string { return e.Cause.Error() }
+
+// Is makes it a denial.
+func (e *CredentialsError) Is(target error) bool { return target == ErrDenied }
+
+// ZoneInfo describes a zone.
+type ZoneInfo struct {
+	ID          ZoneID
+	Name        Name
+	NameServers []Name
+	Private     bool
+	// MayLoseChanges means that a failover can drop a commit until [Zone.Await] returns.
+	MayLoseChanges bool
+	// Locked means that the zone takes no changes for some minutes.
+	Locked bool
+	// Flattens means that the zone answers for every CNAME with its target's addresses.
+	Flattens bool
+}
+
+func (z ZoneInfo) String() string { return fmt.Sprintf("%s (%s)", z.Name, z.ID) }
+
+// Limits are the sizes up to which a set may grow, so that its release still fits in a commit.
+type Limits struct{ Sidecar, Shared Size }
+
+// Edit replaces a set as it was read. Both have a name and a type, even when absent.
+type Edit struct{ Old, New Set }
+
+// Changes reports whether there is anything to write.
+func (e Edit) Changes() bool { return !e.Old.Equal(e.New) }
+
+// Swap is one decision about one name.
+type Swap struct {
+	// Sidecars all change, and never to a content that they had before.
+	Sidecars []Edit
+	// Records are the sets that those sidecars are about, changed or not.
+	Records []Edit
+}
+
+// Changes lists the edits that write something.
+func (s Swap) Changes() []Edit {
+	edits := append([]Edit{}, s.Sidecars...)
+	for _, edit := range s.Records {
+		if edit.Changes() {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// FitWithin serves [Zone.Fit] for a host whose limit is a sum over the edits.
+func FitWithin(swaps []Swap, limit Size, cost func(Edit) Size) int {
+	var total Size
+	for i, swap := range swaps {
+		for _, edit := range swap.Changes() {
+			size := cost(edit)
+			total = Size{total.Values + size.Values, total.Length + size.Length}
+		}
+		if total.Exceeds(limit) {
+			return i
+		}
+	}
+	return len(swaps)
+}
+
+// Receipt names a commit that a host accepted. It is never empty.
+type Receipt string

@@ -1,0 +1,30 @@
+package dns
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Join lists names, or the like, for people.
+func Join[T ~string](items []T) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = string(item)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// maxListed keeps a message short when there are a great many.
+const maxListed = 10
+
+// List names some things for people.
+func List[T fmt.Stringer](items []T) string {
+	var texts []string
+	for _, item := range items[:min(len(items), maxListed)] {
+		texts = append(texts, item.String())
+	}
+	if more := len(items) - maxListed; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), more)
+	}
+	return strings.Join(texts, ", ")
+}

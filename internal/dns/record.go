@@ -1,0 +1,75 @@
+package dns
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Record is one value at a name.
+type Record struct {
+	Name Name
+	Type Type
+	// Value is canonical: a [Name], the bytes of a TXT, or a CAA in zone file form.
+	Value string
+}
+
+// ParseValue gives the canonical form of a value that a person typed.
+func ParseValue(kind Type, text string) (string, error) {
+	switch kind {
+	case TXT:
+		return parseTXT(text)
+	case CAA:
+		return parseCAA(text)
+	}
+	target, err := ParseName(text)
+	return string(target), err
+}
+
+func canonical(kind Type, stored string) string {
+	switch kind {
+	case CNAME, NS:
+		return string(CanonicalName(stored))
+	case TXT:
+		if parts, ok := Unquote(stored); ok {
+			return strings.Join(parts, "")
+		}
+	case CAA:
+		if property, ok := splitCAA(stored); ok {
+			return property.String()
+		}
+	}
+	return stored
+}
+
+// Stored is the value as a [Set] holds it.
+func (r Record) Stored() string {
+	switch r.Type {
+	case CNAME:
+		return r.Value + "."
+	case TXT:
+		return Quote(r.Value)
+	}
+	return r.Value
+}
+
+// Typed is the value in printable ASCII, in a form that [ParseValue] reads back.
+func (r Record) Typed() string {
+	if again, _ := ParseValue(r.Type, r.Value); r.Type == TXT && (again != r.Value || !printable(r.Value)) {
+		return Quote(r.Value)
+	}
+	return r.Value
+}
+
+// Target is the value of a CNAME.
+func (r Record) Target() Name { return Name(r.Value) }
+
+func (r Record) String() string {
+	if r.Type == TXT {
+		return fmt.Sprintf("%s TXT %+.120q", r.Name, r.Value)
+	}
+	return fmt.Sprintf("%s %s %s", r.Name, r.Type, r.Value)
+}
+
+func printable(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+}

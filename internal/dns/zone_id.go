@@ -1,0 +1,45 @@
+package dns
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// HostKind names a kind of DNS host.
+type HostKind string
+
+// Route53 is the host of every id that names no other.
+const Route53 HostKind = "route53"
+
+// ZoneID is a host's own id for a zone, after "kind:" unless that is [Route53].
+// One that a person typed may lack its kind, until [Host.Qualify] gives it.
+type ZoneID string
+
+// NewZoneID qualifies a host's own id.
+func NewZoneID(kind HostKind, local string) ZoneID { return ZoneID(string(kind) + ":" + local) }
+
+// Split gives the two parts of a qualified id.
+func (id ZoneID) Split() (kind HostKind, local string) {
+	if prefix, rest, qualified := strings.Cut(string(id), ":"); qualified {
+		return HostKind(prefix), rest
+	}
+	return Route53, string(id)
+}
+
+var (
+	bareID = regexp.MustCompile(`^(?:/?hostedzone/)?([a-z0-9]{1,32})$`)
+	nameID = regexp.MustCompile(`^(?:[a-z0-9]{1,16}:)?[a-z0-9_][a-z0-9_.-]{0,252}$`)
+)
+
+// ParseZoneID reads an id that a person typed.
+func ParseZoneID(text string) (ZoneID, error) {
+	id := strings.ToLower(strings.TrimSpace(text))
+	if match := bareID.FindStringSubmatch(id); match != nil {
+		return ZoneID(strings.ToUpper(match[1])), nil
+	}
+	if id = strings.TrimSuffix(id, "."); nameID.MatchString(id) && strings.ContainsAny(id, ".:") {
+		return ZoneID(id), nil
+	}
+	return "", fmt.Errorf("%+.80q is not a hosted zone id; give one such as Z0123456789ABCDEFGHIJ", text)
+}

@@ -1,0 +1,123 @@
+package route53
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/route53"
+	"github.com/aws/aws-sdk-go-v2/service/route53/types"
+
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/memo"
+)
+
+var (
+	batchLimit = dns.Size{Values: 1_000, Length: 32_000}
+	// A batch carries the old set and the new. A shared set also leaves room for the sidecar of a last release.
+	limits = dns.Limits{Sidecar: dns.Size{Values: 400, Length: 15_700}, Shared: dns.Size{Values: 400, Length: 14_000}}
+)
+
+type zone struct {
+	*zoneCache
+	*changeWatch
+	client      *route53.Client
+	id          dns.ZoneID
+	description memo.One[dns.ZoneInfo]
+}
+
+func (z *zone) wireID() *string  { return new(string(z.id)) }
+func (*zone) Limits() dns.Limits { return limits }
+
+func (z *zone) Describe(ctx context.Context, maxAge time.Duration) (dns.ZoneInfo, error) {
+	return z.description.Get(ctx, maxAge, func(ctx context.Context) (dns.ZoneInfo, error) {
+		out, err := z.client.GetHostedZone(ctx, &route53.GetHostedZoneInput{Id: z.wireID()})
+		if err != nil {
+			return dns.ZoneInfo{}, classify(err)
+		}
+		info := toZoneInfo(*out.HostedZone)
+		if out.DelegationSet != nil {
+			info.NameServers = dns.Set{Values: out.DelegationSet.NameServers}.Targets()
+		}
+		return info, nil
+	})
+}
+
+// Apex is on the first page, which serves other reads too.
+func (z *zone) Apex(ctx context.Context) (dns.ZoneInfo, error) {
+	apex, sets, err := z.readFirst(ctx)
+	return dns.ZoneInfo{ID: z.id, Name: apex, NameServers: sets.Find(apex, dns.NS).Targets()}, err
+}
+
+func (z *zone) list(ctx context.Context, from dns.Name) (listed, error) {
+	input := &route53.ListResourceRecordSetsInput{HostedZoneId: z.wireID()}
+	if from != "" {
+		input.StartRecordName = fromName(from)
+	}
+	var page listed
+	for pages := route53.NewListResourceRecordSetsPaginator(z.client, input); pages.HasMorePages(); {
+		out, err := pages.NextPage(ctx)
+		if err != nil {
+			return listed{}, classify(err)
+		}
+		for _, set := range out.ResourceRecordSets {
+			page.sets = append(page.sets, toSet(set))
+		}
+		if !out.IsTruncated {
+			return listed{sets: page.sets}, nil
+		}
+		// A page can end among the sets of one name. Leave that name to the next.
+		page.next = toName(out.NextRecordName)
+		if len(page.sets) > 0 && page.sets[0].Name != page.next {
+			page.sets = slices.DeleteFunc(page.sets, func(set dns.Set) bool { return set.Name == page.next })
+			return page, nil
+		}
+	}
+	return listed{}, fmt.Errorf("the list of record sets broke off at %s", page.next)
+}
+
+func toSet(set types.ResourceRecordSet) dns.Set {
+	converted := dns.Set{Name: toName(set.Name), Type: dns.Type(set.Type), TTL: dns.TTL(aws.ToInt64(set.TTL))}
+	if set.SetIdentifier != nil || set.AliasTarget != nil || set.HealthCheckId != nil || set.TrafficPolicyInstanceId != nil {
+		converted.Special = "with an alias or a routing policy"
+	}
+	for _, record := range set.ResourceRecords {
+		converted.Values = append(converted.Values, aws.ToString(record.Value))
+	}
+	return converted
+}
+
+func (*zone) Fit(swaps []dns.Swap) int {
+	return dns.FitWithin(swaps, batchLimit, func(edit dns.Edit) dns.Size { return dns.SizeOf(slices.Concat(edit.Old.Values, edit.New.Values)) })
+}
+
+func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error) {
+	batch := &types.ChangeBatch{Comment: new("terraform-provider-shared")}
+	var written []dns.Set
+	for _, swap := range swaps {
+		for _, edit := range swap.Changes() {
+			batch.Changes = appendChange(appendChange(batch.Changes, types.ChangeActionDelete, edit.Old), types.ChangeActionCreate, edit.New)
+			written = append(written, edit.New)
+		}
+	}
+	out, err := z.client.ChangeResourceRecordSets(ctx, &route53.ChangeResourceRecordSetsInput{HostedZoneId: z.wireID(), ChangeBatch: batch})
+	if err != nil {
+		return "", classifyChange(err)
+	}
+	z.noteWritten(written)
+	return dns.Receipt(path.Base(aws.ToString(out.ChangeInfo.Id))), nil
+}
+
+func appendChange(changes []types.Change, action types.ChangeAction, set dns.Set) []types.Change {
+	if !set.Exists() {
+		return changes
+	}
+	wire := &types.ResourceRecordSet{Name: fromName(set.Name), Type: types.RRType(set.Type), TTL: new(int64(set.TTL))}
+	for _, value := range set.Values {
+		wire.ResourceRecords = append(wire.ResourceRecords, types.ResourceRecord{Value: &value})
+	}
+	return append(changes, types.Change{Action: action, ResourceRecordSet: wire})
+}

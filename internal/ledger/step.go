@@ -1,0 +1,102 @@
+package ledger
+
+import "terraform-provider-shared/internal/dns"
+
+// Action is a [Want], a [Release], a [Restore] or an [Adopt].
+type Action interface {
+	// apply gives the draft as the action leaves it. It is dropped if the outcome is a refusal or a question.
+	apply(before draft, in setting) (draft, Outcome)
+}
+
+// setting is what an action knows besides its own pair.
+type setting struct {
+	Terms
+	evidence Evidence
+	// wants are all those on the same record in this swap. Their runs are alive.
+	wants []Want
+}
+
+// Step is one caller's request about one record.
+type Step struct {
+	Key      Key
+	Action   Action
+	Evidence Evidence
+}
+
+// Names are those that must be read to decide the step.
+func (s Step) Names() []dns.Name {
+	if want, ok := s.Action.(Want); ok && want.Replaces != (Key{}) {
+		return append(s.Key.Names(), want.Replaces.Sidecar())
+	}
+	return s.Key.Names()
+}
+
+// ClaimID is the first claim that the step concerns, if it concerns any.
+func (s Step) ClaimID() ClaimID {
+	if want, ok := s.Action.(Want); ok {
+		return want.Claim.ID
+	}
+	if release, ok := s.Action.(Release); ok && len(release.IDs) > 0 {
+		return release.IDs[0]
+	}
+	return ""
+}
+
+// Verifying is the step to decide after one whose outcome had VerifyAfter.
+func (s Step) Verifying() Step {
+	if want, ok := s.Action.(Want); ok {
+		want.verifying = true
+		s.Action = want
+	}
+	return s
+}
+
+// Written is the step to decide once its swap is known to have been committed.
+func (s Step) Written() Step {
+	if want, ok := s.Action.(Want); ok {
+		want.ForceWrite = false
+		s.Action = want
+	}
+	return s
+}
+
+// Lesser is the step without the part that touches the record, if the host will
+// not take that part and the rest still makes sense.
+func (s Step) Lesser(tried Outcome, why KeepReason) (Step, bool) {
+	if want, ok := s.Action.(Want); ok && want.SetTTL && tried.ChangedTTL {
+		want.SetTTL = false
+		s.Action = want
+		return s, true
+	}
+	if release, ok := s.Action.(Release); ok && release.keep == "" && tried.Sidecar == nil {
+		release.keep = why
+		s.Action = release
+		return s, true
+	}
+	return s, false
+}
+
+// Outcome is what a step comes to, provided that its swap is committed.
+type Outcome struct {
+	// Err refuses the step.
+	Err error
+	// Question asks for the step again, with the evidence that answers it.
+	Question *Question
+	// Changed is false if the step asks for no write.
+	Changed                                  bool
+	CreatedRecord, DeletedRecord, ChangedTTL bool
+	// VerifyAfter means that success will not show that the record still exists:
+	// a first sidecar can be written beside a record that has just gone.
+	VerifyAfter bool
+	// Deferred means that a release left its claim in place, as [Release.Defer] asks.
+	Deferred bool
+	// Kept is set if a release leaves the record.
+	Kept Keep
+	// Sidecar is the sidecar after the step, or nil if there is none.
+	Sidecar *Sidecar
+
+	// onEvidence means that the write is safe only until the evidence expires.
+	onEvidence bool
+}
+
+func (o Outcome) stops() bool { return o.Err != nil || o.Question != nil }

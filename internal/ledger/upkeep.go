@@ -1,0 +1,41 @@
+package ledger
+
+import "terraform-provider-shared/internal/dns"
+
+// Restore puts back a missing CNAME, with no claim of its own. It never overwrites.
+type Restore struct {
+	Record  dns.Record
+	TTL     dns.TTL
+	Account AccountTag
+}
+
+func (r Restore) apply(before draft, _ setting) (draft, Outcome) {
+	if before.Serves(r.Record) {
+		return before, Outcome{}
+	}
+	if found := before.Sets[before.Name]; len(found) > 0 {
+		return before, Outcome{Err: &ConflictError{Wanted: r.Record, Found: found, Owners: before.sidecar.Owners()}}
+	}
+	if before.sidecar == nil {
+		before.sidecar = newSidecar()
+		before = before.withHeader("origin", string(Created)).withHeader("target", digest(r.Record.Value, headerDigestLength))
+		before = before.withHeader("account", string(r.Account))
+	}
+	for _, value := range spellings(r.Record) {
+		if before.sidecar.Describes(value) {
+			r.Record.Value = value
+			return before.withRecord(r.Record, r.TTL), Outcome{CreatedRecord: true}
+		}
+	}
+	return before, Outcome{Err: &ConflictError{Wanted: r.Record, Owners: before.sidecar.Owners()}}
+}
+
+// Adopt lets the last release delete a claimed record that was made elsewhere.
+type Adopt struct{}
+
+func (Adopt) apply(before draft, _ setting) (draft, Outcome) {
+	if len(before.sidecar.Claims()) == 0 || before.notOurs().Reason != KeptExternal {
+		return before, Outcome{}
+	}
+	return before.withHeader("origin", string(Created)), Outcome{}
+}

@@ -1,0 +1,68 @@
+package provider
+
+import (
+	"errors"
+	"fmt"
+
+	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/wait"
+)
+
+// maxNamesShown keeps the trouble of a large certificate on one screen.
+const maxNamesShown = 10
+
+var adviceByReason = map[string]string{
+	"CAA_ERROR":                        `A CAA record forbids Amazon to issue for one of its names: add 0 issue "amazon.com" to that CAA set, and 0 issuewild "amazon.com" if it has issuewild entries. `,
+	"DOMAIN_NOT_ALLOWED":               "ACM does not allow one of its names: ask AWS Support to review the domain. ",
+	"ADDITIONAL_VERIFICATION_REQUIRED": "ACM wants more proof for one of its names: open a case with AWS Support. ",
+	"INVALID_PUBLIC_DOMAIN":            "One of its names is not a public domain: correct the name. ",
+}
+
+func certificateAdvice(err error) string {
+	if dead, ok := errors.AsType[*certs.DeadError](err); ok && dead.Status == certs.Deleted {
+		return "Correct the ARN, or request a new certificate."
+	} else if ok {
+		return adviceByReason[dead.Reason] + "Request a new certificate, for example with terraform apply -replace on the aws_acm_certificate."
+	}
+	if failed, ok := errors.AsType[*certs.RenewalError](err); ok {
+		return adviceByReason[failed.Reason] + "Replace the certificate before it expires."
+	}
+	switch {
+	case is[*certs.MethodError](err):
+		return `Remove this resource, or request a public certificate with validation_method = "DNS".`
+	case is[*certs.AccountError](err):
+		return "Give the provider the certificate's account, and reach DNS in other accounts with dns_role."
+	}
+	return "ACM keeps looking, and goes on by itself once each record resolves."
+}
+
+// stuckDetail says, name by name, what ACM is waiting for and what public DNS shows.
+func stuckDetail(stuck *claims.StuckError) string {
+	texts := []string{sentence(stuck.Cause)}
+	if c := stuck.Certificate; c.Renewal == certs.PendingValidation && errors.Is(stuck, claims.ErrStillPending) {
+		texts[0] = fmt.Sprintf("ACM cannot renew %s until these records resolve.", c.ARN)
+	} else if wait.Ended(stuck) || errors.Is(stuck, claims.ErrStillPending) {
+		texts[0] = fmt.Sprintf("ACM has not validated %s yet. %s", c.ARN, texts[0])
+	}
+	for _, name := range stuck.Names[:min(len(stuck.Names), maxNamesShown)] {
+		text := fmt.Sprintf("%s needs %s.", name.Domain, name.Record)
+		switch {
+		case name.Excluded:
+			text += " It is in exclude_domains, so the record is yours to add."
+		case name.Problem == nil && len(name.Zone.NameServers) > 0:
+			text += fmt.Sprintf(" It is in zone %s, which must be delegated to %s.", name.Zone, dns.Join(name.Zone.NameServers))
+		}
+		if !name.Validated {
+			texts = append(texts, text)
+		}
+		if name.Problem != nil {
+			texts = append(texts, sentence(name.Problem)+" "+name.Problem.Remedy())
+		}
+	}
+	if hidden := len(stuck.Names) - maxNamesShown; hidden > 0 {
+		texts = append(texts, fmt.Sprintf("%d more names are waiting.", hidden))
+	}
+	return paragraphs(texts...)
+}

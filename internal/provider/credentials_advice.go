@@ -1,0 +1,39 @@
+package provider
+
+import (
+	"errors"
+
+	"terraform-provider-shared/internal/aws/auth"
+	"terraform-provider-shared/internal/aws/calls"
+	"terraform-provider-shared/internal/dns"
+)
+
+// hostCredentials names the settings behind each host's token or key.
+var hostCredentials = map[dns.HostKind]string{}
+
+// credentialsAdvice names the settings to mend, or is empty if the error is not about credentials.
+func credentialsAdvice(err error) string {
+	if host, ok := errors.AsType[*dns.CredentialsError](err); ok {
+		return hostCredentials[host.Kind]
+	}
+	account, wrongAccount := errors.AsType[*auth.AccountError](err)
+	missing, noCredentials := errors.AsType[*calls.CredentialsError](err)
+	switch {
+	case wrongAccount && account.Forbidden:
+		return "That account is in forbidden_account_ids. Use other credentials."
+	case wrongAccount:
+		return "That account is not in allowed_account_ids. Use other credentials."
+	case noCredentials && missing.Role != "":
+		return "The role is that of an assume_role, assume_role_with_web_identity or dns_role block."
+	case noCredentials:
+		return `The provider cannot see a provider "aws" block, so set profile, or access_key and secret_key, or the AWS SDK's usual variables.`
+	case errors.Is(err, auth.ErrHalfAKey):
+		return "Of access_key and secret_key, set the one that is missing."
+	case errors.Is(err, auth.ErrNoWebIdentity):
+		return "In assume_role_with_web_identity, set role_arn and one of web_identity_token and web_identity_token_file. " +
+			"AWS_ROLE_ARN and AWS_WEB_IDENTITY_TOKEN_FILE fill in what is not set."
+	case errors.Is(err, auth.ErrCABundle):
+		return "Correct custom_ca_bundle."
+	}
+	return ""
+}

@@ -1,0 +1,61 @@
+package provider
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/samber/lo"
+
+	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/ledger"
+)
+
+// destroyWarning is silent where "destroy" says it all.
+func destroyWarning(fates []claims.Fate) diag.Diagnostics {
+	if !slices.ContainsFunc(fates, func(f claims.Fate) bool { return f.Kept.Reason != "" || f.Err != nil }) {
+		return nil
+	}
+	return fateWarning("Destroy will leave a record in place", fates)
+}
+
+// updateWarning is silent where "update" says it all.
+func updateWarning(fates []claims.Fate) diag.Diagnostics {
+	switch {
+	case slices.ContainsFunc(fates, func(f claims.Fate) bool { return f.DeletedRecord }):
+		return fateWarning("Update will delete a record", fates)
+	case slices.ContainsFunc(fates, func(f claims.Fate) bool { return !f.Released && f.Err != nil }):
+		return fateWarning("Update cannot repair a record", fates)
+	case slices.ContainsFunc(fates, func(f claims.Fate) bool { return !f.Released }):
+		return fateWarning("Update will repair a record", fates)
+	}
+	return nil
+}
+
+func fateWarning(title string, fates []claims.Fate) (diags diag.Diagnostics) {
+	texts := lo.Map(fates, func(f claims.Fate, _ int) string { return fmt.Sprintf("%s %s", f.Place, fate(f)) })
+	for _, f := range fates {
+		if f.Kept.Reason == ledger.KeptLookFailed {
+			texts = append(texts, incompleteAdvice(f.Kept.Cause))
+		}
+	}
+	diags.AddWarning(title, paragraphs(append(texts, "This is how things stand now. The apply checks again.")...))
+	return diags
+}
+
+func fate(f claims.Fate) string {
+	switch {
+	case f.Err != nil:
+		_, advice := recordAdvice(f.Err)
+		return fmt.Sprintf("will fail. %s %s", sentence(f.Err), advice)
+	case f.CreatedRecord:
+		return "is missing, and will be put back."
+	case !f.Released:
+		return "has lost this resource's claim, which will be made again."
+	case f.DeletedRecord:
+		return "will be deleted."
+	case f.Kept.Reason != "":
+		return fmt.Sprintf("stays, because %s.", f.Kept)
+	}
+	return "is already gone."
+}

@@ -1,0 +1,68 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/samber/lo"
+
+	"terraform-provider-shared/internal/claims"
+)
+
+// This file is all that differs under Pulumi's bridge, which gives this as Terraform's version.
+const pulumiBridge = "pulumi-terraform-bridge"
+
+const undoLimit = 2 * time.Minute
+
+// planForPulumi refreshes the prior state, which a plain "pulumi up" does not.
+// It also refuses a partial timeouts block, on which the bridge fails a create that succeeded.
+func (r *claimResource[M, P]) planForPulumi(ctx context.Context, planned, prior P) (diags diag.Diagnostics) {
+	if !r.client.pulumi {
+		return nil
+	}
+	limits := lo.Values(members(planned.Common().Timeouts))
+	if unset := lo.CountBy(limits, types.String.IsNull); unset > 0 {
+		diags.AddAttributeError(path.Root("timeouts"), "Incomplete timeouts",
+			"Under Pulumi, timeouts needs all of create, read, update and delete. Give all four, or leave it out.")
+		return diags
+	}
+	if prior == nil || r.client.offline() {
+		return nil
+	}
+	return r.refresh(ctx, prior)
+}
+
+// undoForPulumi releases the claims that a failed write added, since the bridge
+// drops the state that lists them. It gives the places that are still held.
+func (c client) undoForPulumi(ctx context.Context, holder claims.Holder, failed claims.Result, diags *diag.Diagnostics) []claims.Place {
+	added := failed.Held
+	if failed.ID == holder.ID {
+		added = lo.Without(added, holder.Held...)
+	}
+	if !c.pulumi || len(added) == 0 {
+		return failed.Held
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoLimit)
+	defer cancel()
+	holder.ID, holder.Held = failed.ID, added
+	undone, err := c.engine.Abandon(ctx, holder)
+	diags.Append(warnings(undone.Notices)...)
+	if err != nil {
+		diags.AddError("Claims left behind", fmt.Sprintf("Pulumi keeps no state of a failed step, and its new claims could not be released: %s\n\nRun: %s",
+			sentence(err), releaseCommand(failed.ID)+nameFlags(undone.Held)))
+	} else {
+		diags.AddError("New claims released", "Pulumi keeps no state of a failed step, so the claims that this one added were released. The next up makes them again.")
+	}
+	return append(lo.Without(failed.Held, added...), undone.Held...)
+}
+
+func nameFlags(places []claims.Place) (flags string) {
+	for _, place := range places {
+		flags += " --name " + string(place.Name)
+	}
+	return flags
+}

@@ -1,0 +1,46 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+)
+
+// operation is a key of the timeouts block.
+type operation string
+
+const (
+	creating operation = "create"
+	reading  operation = "read"
+	updating operation = "update"
+	deleting operation = "delete"
+)
+
+// Issuance can take over half an hour, so writes wait as long as hashicorp/aws does.
+var defaultTimeouts = map[operation]time.Duration{
+	creating: 75 * time.Minute, updating: 75 * time.Minute, reading: 30 * time.Minute, deleting: 30 * time.Minute,
+}
+
+var timeoutInput = input[time.Duration]{"timeout", func(text string) (time.Duration, error) {
+	limit, err := parseDuration(text)
+	if err == nil && limit < time.Second {
+		return 0, fmt.Errorf(`%+.80q leaves no time for any request; give at least "1s", or leave it out`, text)
+	}
+	return limit, err
+}}
+
+func timeoutsBlock() schema.Block {
+	keys := attributes{}
+	for op, what := range map[operation]string{creating: "creation, waits included", reading: "a refresh", updating: "an update, waits included", deleting: "a destroy"} {
+		keys[string(op)] = optionalText(fmt.Sprintf("The limit on %s. Defaults to `\"%.0fm\"`.", what, defaultTimeouts[op].Minutes()), timeoutInput)
+	}
+	return schema.SingleNestedBlock{MarkdownDescription: "How long each operation may take.", Attributes: keys}
+}
+
+// within limits a context. A state may hold a limit that is now refused, which counts as not set.
+func (m *claimModel) within(ctx context.Context, op operation) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, cmp.Or(timeoutInput.read(members(m.Timeouts)[string(op)]), defaultTimeouts[op]))
+}

@@ -1,0 +1,116 @@
+package publicdns
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"terraform-provider-shared/internal/dns"
+)
+
+// Problem is something in public DNS that stops ACM, such as a [NotDelegated], an [Unresolved] or a [Forbidden].
+type Problem interface {
+	error
+	// Remedy is the next step, as a sentence.
+	Remedy() string
+}
+
+// NotDelegated says that public DNS looks for a zone's names elsewhere.
+type NotDelegated struct {
+	Zone  dns.ZoneInfo
+	Found []dns.Name
+}
+
+func (p NotDelegated) Error() string {
+	found := "no name servers"
+	if len(p.Found) > 0 {
+		found = "the name servers " + dns.Join(p.Found)
+	}
+	return fmt.Sprintf("public DNS has %s for %s, but zone %s is served by %s", found, p.Zone.Name, p.Zone.ID, dns.Join(p.Zone.NameServers))
+}
+
+// Remedy implements [Problem].
+func (NotDelegated) Remedy() string {
+	return "Set the zone's own name servers at the registrar, or in the parent zone."
+}
+
+// Flattened says that a zone answers for every CNAME with its target's addresses.
+type Flattened struct{ Zone dns.ZoneInfo }
+
+func (p Flattened) Error() string {
+	return fmt.Sprintf("zone %s flattens every CNAME, so nobody who looks for one sees it", p.Zone)
+}
+
+// Remedy implements [Problem].
+func (Flattened) Remedy() string {
+	return "Turn off the flattening of all CNAMEs in the zone's DNS settings."
+}
+
+// Unresolved says that public DNS does not show a CNAME.
+type Unresolved struct {
+	Wanted dns.Record
+	// Found is empty if there is no CNAME at all.
+	Found dns.Name
+}
+
+func (p Unresolved) Error() string {
+	if p.Found != "" {
+		return fmt.Sprintf("in public DNS, %s points to %s", p.Wanted.Name, p.Found)
+	}
+	return fmt.Sprintf("%s does not resolve in public DNS", p.Wanted.Name)
+}
+
+// Remedy implements [Problem].
+func (Unresolved) Remedy() string {
+	return "Put it right at the host that serves the name. If that was just done, resolvers may remember the old answer for some minutes."
+}
+
+// Forbidden says that a CAA set shuts out Amazon.
+type Forbidden struct {
+	Domain dns.Name
+	Set    dns.Set
+}
+
+func (p Forbidden) Error() string {
+	return fmt.Sprintf("the CAA set at %s forbids Amazon to issue for %s: it holds %.300s", p.Set.Name, p.Domain, dns.Join(p.Set.Canonical()))
+}
+
+// Remedy implements [Problem].
+func (p Forbidden) Remedy() string {
+	tag := "issue"
+	if p.Domain != p.Domain.Base() && slices.ContainsFunc(p.Set.Canonical(), func(v string) bool { return strings.Contains(v, " issuewild ") }) {
+		tag = "issuewild"
+	}
+	return fmt.Sprintf(`Add 0 %s "amazon.com" to that set.`, tag)
+}
+
+// CheckCAA gives a [Forbidden], or nil. The domain may be a wildcard.
+func (r *Resolver) CheckCAA(ctx context.Context, domain dns.Name) Problem {
+	if set, known := r.CAA(ctx, domain); known && !dns.AllowsAmazon(set.Values, domain != domain.Base()) {
+		return Forbidden{domain, set}
+	}
+	return nil
+}
+
+// CheckRecord says why a CNAME is not seen, or gives nil. The zone is the one that holds it, if that is known.
+func (r *Resolver) CheckRecord(ctx context.Context, record dns.Record, zone dns.ZoneInfo) Problem {
+	if zone.Flattens {
+		return Flattened{zone}
+	}
+	target, known := r.Target(ctx, record.Name)
+	// ACM takes its target with or without the underscore.
+	if known && strings.TrimPrefix(string(target), "_") == strings.TrimPrefix(record.Value, "_") {
+		return nil
+	}
+	if len(zone.NameServers) > 0 {
+		servers, known := r.NameServers(ctx, zone.Name)
+		if known && !slices.ContainsFunc(servers, func(server dns.Name) bool { return slices.Contains(zone.NameServers, server) }) {
+			return NotDelegated{zone, servers}
+		}
+	}
+	if known {
+		return Unresolved{record, target}
+	}
+	return nil
+}

@@ -1,0 +1,139 @@
+package integration
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
+	"terraform-provider-shared/internal/zones"
+)
+
+const api = "api.dev.example.com"
+
+var apiProof, _ = simtest.Proof(api)
+
+func (b *bed) delegate(name string) *simtest.Bed {
+	child := b.In(b.CreateZone(awssim.ZoneSpec{Name: name}))
+	require.NoError(b.T, b.Delegate(b.Zone, child.Zone))
+	return child
+}
+
+func (b *bed) refreshValidation(v claims.Validation) claims.RefreshResult {
+	result, _, err := b.engine().RefreshValidation(b.ctx(), v)
+	require.NoError(b.T, err)
+	return result
+}
+
+func TestARecordFollowsEachDelegationThatComesLater(t *testing.T) {
+	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		v, old := b.validate(b.validation(b.Serving(awssim.CertificateSpec{Names: []string{api}}))), b.Bed
+		for range 2 {
+			child := b.delegate("dev.example.com")
+			assert.Equal(t, claims.ZoneChanged, b.refreshValidation(v).Status)
+			v.Wanted = nil
+			v = b.validate(v)
+			child.RequireClaimed(apiProof, "team1")
+			old.RequireGone(apiProof)
+			assert.Equal(t, claims.RefreshResult{Status: ledger.Claimed, Result: claims.Result{ID: v.ID, Held: v.Held}}, b.refreshValidation(v))
+			old = child
+		}
+	})
+}
+
+func TestEachPlanWarnsOfADelegationThatCannotBeFollowed(t *testing.T) {
+	for name, explicit := range map[string]bool{"given": true, "found": false} {
+		t.Run(name, func(t *testing.T) {
+			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+				v := b.validation(b.Idle(api))
+				v.Transient = !explicit
+				if explicit {
+					v.Zones = b.explicit()
+				}
+				v = b.validate(v)
+				b.Put("dev.example.com", "NS", "ns.elsewhere.example.")
+				result := b.refreshValidation(v)
+				assert.Equal(t, claims.AtRest(v.Transient), result.Status)
+				require.ErrorContains(t, only[claims.Unseen](t, result.Notices).Cause, "delegates dev.example.com to ns.elsewhere.example")
+			})
+		})
+	}
+}
+
+func TestAGivenZoneWhoseParentLeadsElsewhereIsWarnedOf(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		v := b.validation(b.Request(api))
+		v.Zones.Default = dns.ZoneID(b.delegate("dev.example.com").Zone)
+		v = b.validate(v)
+		assert.Equal(t, 3, b.count("route53:*", func() { assert.Empty(t, b.refreshValidation(v).Notices) }))
+		b.delegate("dev.example.com")
+		require.ErrorContains(t, only[claims.Unseen](t, b.refreshValidation(v).Notices).Cause, "is not delegated from its parent")
+	})
+}
+
+func TestAFirstClaimThatDNSWouldNotSeeIsRefused(t *testing.T) {
+	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		child := b.delegate("dev.example.com")
+		v := b.validation(b.Idle(api))
+		v.Zones = b.explicit()
+		_, err := b.engine().Validate(b.ctx(), v)
+		require.ErrorContains(t, err, "delegates dev.example.com to ns-")
+
+		b.Put(api, "NS", "ns.deeper.example.")
+		for _, choice := range []zones.Choice{{}, {Default: dns.ZoneID(child.Zone)}} {
+			v.Zones = choice
+			_, err = b.engine().Validate(b.ctx(), v)
+			require.ErrorAs(t, err, new(*zones.TwoDepthsError))
+			require.ErrorContains(t, err, "ns.deeper.example")
+		}
+		assert.Zero(t, b.Writes())
+	})
+}
+
+func TestAZoneMovesToAnotherAccount(t *testing.T) {
+	for name, oldInReach := range map[string]bool{"old zone in reach": true, "old zone denied": false} {
+		t.Run(name, func(t *testing.T) {
+			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+				h := b.claim(holder(1), "example.com")
+				moved := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.com", Account: "222222222222"}))
+				b.addRole("222222222222")
+				want := claims.ZoneChanged
+				if !oldInReach {
+					want = claims.ZoneMissing
+					b.Deny(key, "route53:*")
+					_, err := b.engine().Destroy(b.ctx(), h)
+					require.ErrorIs(t, err, dns.ErrDenied)
+				}
+				assert.Equal(t, want, b.refresh(h, b.records("example.com"), zones.Choice{}).Status)
+
+				request := b.request(h, "example.com")
+				request.Zones.Default = dns.ZoneID(moved.Zone)
+				h, notices := b.reconcile(request)
+				moved.RequireClaimed(apex, "team1")
+				assert.Len(t, h.Held, 1)
+				if oldInReach {
+					b.RequireEmpty()
+				} else {
+					assert.EqualValues(t, b.Zone, only[claims.Forgotten](t, notices).Zone)
+					b.RequireClaimed(apex, "team1")
+				}
+			})
+		})
+	}
+}
+
+func TestAFirstClaimWarnsOfWhatItHides(t *testing.T) {
+	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		b.Put("*.example.com", "A", "192.0.2.1")
+		b.Put("www.example.com", "A", "192.0.2.1")
+		_, notices := b.reconcile(b.request(holder(1), "example.com", "www.example.com", "app.example.com"))
+		assert.Equal(t, zones.Shadow{Wildcard: "*.example.com", Name: "app.example.com"}, only[claims.Shadowed](t, notices).Shadow)
+		_, notices = b.reconcile(b.request(holder(2), "app.example.com"))
+		assert.Empty(t, notices)
+	})
+}

@@ -1,0 +1,150 @@
+package zones
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+	"golang.org/x/net/publicsuffix"
+
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/memo"
+)
+
+// Check says why DNS does not look for a name in a zone, with an error of the
+// class [ErrUnusable]. A maxAge of zero reads every delegation afresh.
+func (d *Directory) Check(ctx context.Context, zone *Zone, info dns.ZoneInfo, name dns.Name, maxAge time.Duration) error {
+	if err := zone.CheckOwn(ctx, info, name, maxAge); err != nil || info.Private {
+		return err
+	}
+	// A zone that was given needs no right to see its parents.
+	if err := d.checkParents(ctx, zone, info, name, maxAge); errors.Is(err, ErrUnusable) {
+		return err
+	}
+	return ctx.Err()
+}
+
+// CheckOwn is the part of [Directory.Check] that needs only the zone itself.
+func (z *Zone) CheckOwn(ctx context.Context, info dns.ZoneInfo, name dns.Name, maxAge time.Duration) error {
+	cuts, err := z.cuts(ctx, info.Name, name, maxAge)
+	if len(cuts) > 0 {
+		return &DelegatedError{Name: name, Zone: info, Cut: cuts[0]}
+	}
+	return err
+}
+
+// cuts lists the NS sets on the way from below the apex to a name, the highest first.
+func (z *Zone) cuts(ctx context.Context, apex, name dns.Name, maxAge time.Duration) ([]dns.Set, error) {
+	path := name.Below(apex)
+	read, err := z.peek(ctx, path, maxAge)
+	if err != nil {
+		return nil, fmt.Errorf("reading zone %s: %w", z.ID, err)
+	}
+	slices.Reverse(path)
+	return lo.FilterMap(path, func(at dns.Name, _ int) (dns.Set, bool) {
+		set := read.Find(at, dns.NS)
+		return set, set.Exists()
+	}), nil
+}
+
+// checkParents refuses a zone that no parent in sight leads to. With none in sight, there is nothing to check.
+func (d *Directory) checkParents(ctx context.Context, child *Zone, info dns.ZoneInfo, name dns.Name, maxAge time.Duration) error {
+	route, parents, err := d.parents(ctx, child, info.Name, maxAge)
+	if err != nil || len(parents) == 0 {
+		return err
+	}
+	if len(info.NameServers) == 0 {
+		if info, err = child.Apex(ctx); err != nil {
+			return fmt.Errorf("reading zone %s: %w", child.ID, err)
+		}
+	}
+	var refusal error
+	for _, parent := range parents {
+		refusal = d.checkLeads(ctx, route.zone(parent.ID), parent, info, name, maxAge)
+		if !errors.Is(refusal, ErrUnusable) {
+			break
+		}
+	}
+	return refusal
+}
+
+func (d *Directory) checkLeads(ctx context.Context, zone *Zone, parent, child dns.ZoneInfo, name dns.Name, maxAge time.Duration) error {
+	cuts, err := zone.cuts(ctx, parent.Name, name, maxAge)
+	switch {
+	case errors.Is(err, dns.ErrDenied):
+		return nil // A parent that we may not read is out of sight too.
+	case err != nil:
+		return err
+	case len(cuts) > 1:
+		return &TwoDepthsError{Name: name, Parent: parent, Upper: cuts[0], Lower: cuts[1]}
+	case len(cuts) == 0 || !child.Name.Within(cuts[0].Name):
+		return &UndelegatedError{Zone: child, Parent: parent}
+	case cuts[0].Name != child.Name:
+		return nil // The chain goes through a zone that we cannot see.
+	case !lo.Some(cuts[0].Targets(), child.NameServers):
+		return &UndelegatedError{Zone: child, Parent: parent, Instead: cuts[0].Targets()}
+	}
+	return d.checkParents(ctx, zone, parent, name, maxAge)
+}
+
+// parents finds the closest zones above a public one, under the route of their own name or of the child.
+func (d *Directory) parents(ctx context.Context, child *Zone, name dns.Name, maxAge time.Duration) (*route, []dns.ZoneInfo, error) {
+	if maxAge > 0 {
+		maxAge = max(maxAge, memo.Lately)
+	} else {
+		maxAge = memo.Recent // The search that asks has just listed them.
+	}
+	for domain := name.Parent(); Registrable(domain); domain = domain.Parent() {
+		for _, route := range lo.Uniq([]*route{d.routeFor(domain), child.route}) {
+			if d.isDefault(route) && !route.takes(child.ID) {
+				continue // Nobody configured it, so there may be no credentials for it.
+			}
+			above, err := route.Host.Zones(ctx, name, maxAge)
+			if err != nil && !errors.Is(err, dns.ErrDenied) {
+				return nil, nil, &SearchError{domain, err}
+			}
+			if route == child.route && !slices.ContainsFunc(above, func(z dns.ZoneInfo) bool { return z.ID == child.ID }) {
+				return nil, nil, nil // It is private, or too new to be listed.
+			}
+			if parents := named(above, domain); len(parents) > 0 {
+				return route, parents, nil
+			}
+		}
+	}
+	return nil, nil, nil
+}
+
+func (d *Directory) isDefault(r *route) bool { return r == d.routes[len(d.routes)-1] }
+
+// Registrable reports whether a name is at or under a domain that someone can own.
+func Registrable(name dns.Name) bool {
+	suffix, icann := publicsuffix.PublicSuffix(string(name))
+	return strings.Contains(string(name), ".") && (!icann || suffix != string(name))
+}
+
+// Shadow is a wildcard that stops answering for a name once anything is at or under that name.
+type Shadow struct{ Wildcard, Name dns.Name }
+
+// Shadowed finds the wildcard that a first record at a name would hide, if any. Names
+// that start with an underscore are left out, since nobody browses to them.
+func (z *Zone) Shadowed(ctx context.Context, apex, name dns.Name) (Shadow, error) {
+	hosts := lo.Filter(name.Below(apex), func(at dns.Name, _ int) bool { return at[0] != '_' })
+	wildcard := func(at dns.Name) dns.Name { return "*." + at.Parent() }
+	read, err := z.Read(ctx, lo.FlatMap(hosts, func(at dns.Name, _ int) []dns.Name { return []dns.Name{at, wildcard(at)} }), false)
+	if err != nil {
+		return Shadow{}, fmt.Errorf("reading zone %s: %w", z.ID, err)
+	}
+	for _, at := range hosts {
+		if len(read[at]) > 0 {
+			break
+		}
+		if len(read[wildcard(at)]) > 0 {
+			return Shadow{wildcard(at), at}, nil
+		}
+	}
+	return Shadow{}, nil
+}

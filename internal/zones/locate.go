@@ -1,0 +1,100 @@
+package zones
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/samber/lo"
+
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/memo"
+)
+
+// Choice is what is known about zones before a search.
+type Choice struct {
+	// ByDomain is matched by longest suffix, and wins over Default.
+	ByDomain map[dns.Name]dns.ZoneID
+	Default  dns.ZoneID
+}
+
+// For is the zone that the user gave for a name, if any.
+func (c Choice) For(name dns.Name) dns.ZoneID {
+	for domain := name; domain != ""; domain = domain.Parent() {
+		if id, chosen := c.ByDomain[domain]; chosen {
+			return id
+		}
+	}
+	return c.Default
+}
+
+// Holding describes a zone, and checks that the record can be in it.
+func (z *Zone) Holding(ctx context.Context, record dns.Record) (dns.ZoneInfo, error) {
+	info, err := z.Describe(ctx, memo.Lately)
+	switch {
+	case Unreachable(err):
+		return info, &UnreachableError{ID: z.ID, Name: record.Name, Cause: err}
+	case err != nil:
+		return info, fmt.Errorf("describing zone %s: %w", z.ID, err)
+	case !highestApex(record).Within(info.Name):
+		return info, &OutsideError{record.Name, info}
+	}
+	return info, nil
+}
+
+// highestApex is the longest name that the record's zone can have: a CNAME cannot be at an apex.
+func highestApex(record dns.Record) dns.Name {
+	if record.Type == dns.CNAME {
+		return record.Name.Parent()
+	}
+	return record.Name
+}
+
+// Search finds the zone in which DNS will look for a record. It looks twice
+// before it gives up, since a zone or its delegation may have been made a moment ago.
+func (d *Directory) Search(ctx context.Context, record dns.Record) (*Zone, error) {
+	zone, err := d.Find(ctx, record, memo.Recent)
+	if errors.Is(err, ErrUnusable) {
+		return d.Find(ctx, record, 0)
+	}
+	return zone, err
+}
+
+// Find is one search, on a list of zones no older than maxAge.
+func (d *Directory) Find(ctx context.Context, record dns.Record, maxAge time.Duration) (*Zone, error) {
+	route := d.routeFor(record.Name)
+	above, err := route.Host.Zones(ctx, highestApex(record), maxAge)
+	if err != nil {
+		return nil, &SearchError{record.Name, err}
+	}
+	if len(above) == 0 {
+		return nil, &NotFoundError{Name: record.Name}
+	}
+	closest := lo.MaxBy(above, func(a, b dns.ZoneInfo) bool { return len(a.Name) > len(b.Name) }).Name
+
+	var live []dns.ZoneInfo
+	var refusal error
+	for _, info := range named(above, closest) {
+		switch err := d.checkParents(ctx, route.zone(info.ID), info, record.Name, maxAge); {
+		case errors.Is(err, ErrUnusable):
+			refusal = err
+		case err != nil:
+			return nil, err
+		default:
+			live = append(live, info)
+		}
+	}
+	switch {
+	case len(live) == 0:
+		return nil, refusal
+	case len(live) > 1:
+		return nil, &AmbiguousError{Name: record.Name, Zones: live}
+	}
+	zone := route.zone(live[0].ID)
+	return zone, zone.CheckOwn(ctx, live[0], record.Name, maxAge)
+}
+
+func named(zones []dns.ZoneInfo, name dns.Name) []dns.ZoneInfo {
+	return lo.Filter(zones, func(z dns.ZoneInfo, _ int) bool { return z.Name == name })
+}

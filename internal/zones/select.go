@@ -1,0 +1,111 @@
+package zones
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/memo"
+)
+
+// Selector picks a zone by its id, or every public zone of one name.
+type Selector struct {
+	id   dns.ZoneID
+	name dns.Name
+}
+
+// ParseSelector reads a zone's id or its name.
+func ParseSelector(text string) (Selector, error) {
+	if strings.Contains(text, ".") && !strings.Contains(text, ":") {
+		name, err := dns.ParseName(text)
+		return Selector{name: name}, err
+	}
+	id, err := dns.ParseZoneID(text)
+	return Selector{id: id}, err
+}
+
+// Listed is a zone that a command covers.
+type Listed struct {
+	*Zone
+	Info dns.ZoneInfo
+}
+
+// ListError says that a host's zones could not be listed.
+type ListError struct{ Cause error }
+
+func (e *ListError) Error() string { return "listing the zones: " + e.Cause.Error() }
+func (e *ListError) Unwrap() error { return e.Cause }
+
+func (r *route) listed(infos []dns.ZoneInfo) []Listed {
+	return lo.Map(infos, func(info dns.ZoneInfo, _ int) Listed { return Listed{r.zone(info.ID), info} })
+}
+
+// All lists the public zones that each route serves, and what could not be listed.
+func (d *Directory) All(ctx context.Context) (all []Listed, failures []error) {
+	for _, route := range d.routes {
+		if len(route.Domains) == 0 && route != d.routeFor("") {
+			continue
+		}
+		infos, err := route.Host.Zones(ctx, "", memo.Forever)
+		switch {
+		case errors.Is(err, errors.ErrUnsupported) && len(route.Domains) > 0:
+			served, missed := d.Above(ctx, route.Domains...)
+			all, failures = append(all, served...), append(failures, missed...)
+		case err != nil:
+			failures = append(failures, &ListError{err})
+		}
+		all = append(all, route.listed(lo.Filter(infos, func(info dns.ZoneInfo, _ int) bool {
+			partly := slices.ContainsFunc(route.Domains, func(domain dns.Name) bool { return domain.Within(info.Name) })
+			return partly || d.routeFor(info.Name) == route
+		}))...)
+	}
+	return all, failures
+}
+
+// Above lists the public zones that may hold records at or just under the names.
+func (d *Directory) Above(ctx context.Context, names ...dns.Name) (all []Listed, failures []error) {
+	for _, name := range names {
+		route := d.routeFor(name)
+		infos, err := route.Host.Zones(ctx, name, memo.Forever)
+		if err != nil {
+			failures = append(failures, &SearchError{name, err})
+		} else if len(infos) == 0 {
+			failures = append(failures, &NotFoundError{Name: name})
+		}
+		all = append(all, route.listed(infos)...)
+	}
+	return all, failures
+}
+
+// Select lists the zones that a selector picks.
+func (d *Directory) Select(ctx context.Context, selector Selector) ([]Listed, []error) {
+	if selector.name != "" {
+		above, failures := d.Above(ctx, selector.name)
+		exact := lo.Filter(above, func(z Listed, _ int) bool { return z.Info.Name == selector.name })
+		if len(exact) == 0 && len(failures) == 0 {
+			failures = append(failures, fmt.Errorf("there is no public zone %s, but there is %s; give that one", selector.name, above[0].Info))
+		}
+		return exact, failures
+	}
+	var failures []error
+	for _, route := range d.routes {
+		id, ok := route.Host.Qualify(selector.id)
+		if !ok {
+			continue
+		}
+		info, err := route.zone(id).Describe(ctx, memo.Forever)
+		if err == nil {
+			return route.listed([]dns.ZoneInfo{info}), nil
+		}
+		failures = append(failures, fmt.Errorf("describing zone %s: %w", id, err))
+	}
+	if len(failures) == 0 {
+		failures = append(failures, &NoHostError{selector.id})
+	}
+	return nil, failures
+}
