@@ -29,7 +29,9 @@ type connectFlags struct {
 	Region  certs.Region `placeholder:"REGION" help:"Picks the partition and the STS endpoint."`
 	Role    auth.RoleARN `placeholder:"ARN" help:"A role to assume, in the certificates' account."`
 
-	DNSRole []setup.DNSRole `name:"dns-role" sep:"none" placeholder:"[DOMAINS=]ARN" help:"A role for Route 53, for every name or for some domains. Repeatable."`
+	DNSRole    []setup.DNSRole `name:"dns-role" sep:"none" placeholder:"[DOMAINS=]ARN" help:"A role for Route 53, for every name or for some domains. Repeatable."`
+	Cloudflare []domains       `sep:"none" placeholder:"A,B" help:"Domains at Cloudflare. The token is CLOUDFLARE_API_TOKEN."`
+	RFC2136    []domains       `name:"rfc2136" sep:"none" placeholder:"A,B" help:"Domains at an RFC 2136 server, which the DNS_UPDATE_ variables name."`
 
 	CertificateRegions []regions         `sep:"none" placeholder:"A,B" help:"The regions that hold certificates. The default is SHARED_CERTIFICATE_REGIONS, then every enabled one."`
 	Resolver           publicdns.Address `placeholder:"HOST[:PORT]|off" help:"The resolver that audit asks. The default is SHARED_RESOLVER, then the system's."`
@@ -39,6 +41,12 @@ func (f connectFlags) settings() (setup.Settings, error) {
 	settings := setup.Settings{
 		AWS: auth.Settings{Profile: string(f.Profile), Region: string(f.Region)}, DNSRoles: f.DNSRole,
 		Policy: certs.Policy{Regions: slices.Concat(f.CertificateRegions...)}, Resolver: f.Resolver,
+	}
+	if len(f.Cloudflare) > 0 {
+		settings.Hosts = append(settings.Hosts, setup.Host{Domains: slices.Concat(f.Cloudflare...), Config: setup.Cloudflare{}})
+	}
+	if len(f.RFC2136) > 0 {
+		settings.Hosts = append(settings.Hosts, setup.Host{Domains: slices.Concat(f.RFC2136...), Config: setup.RFC2136{}})
 	}
 	if f.Role != "" {
 		settings.AWS.Roles = []auth.Role{role(f.Role)}

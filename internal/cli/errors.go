@@ -8,6 +8,7 @@ import (
 	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/setup"
 	"terraform-provider-shared/internal/wait"
 	"terraform-provider-shared/internal/zones"
 )
@@ -17,7 +18,10 @@ const programName = "terraform-provider-shared"
 var errInterrupted = errors.New("it was interrupted; nothing is lost, and it is safe to run again")
 
 // hostCredentials names the variables behind each host's token or key.
-var hostCredentials = map[dns.HostKind]string{}
+var hostCredentials = map[dns.HostKind]string{
+	setup.Cloudflare{}.Kind(): "Check CLOUDFLARE_API_TOKEN. The token needs Zone Read and DNS Write on the zone.",
+	setup.RFC2136{}.Kind():    "Check DNS_UPDATE_SERVER, DNS_UPDATE_PORT, DNS_UPDATE_KEYNAME, DNS_UPDATE_KEYALGORITHM and DNS_UPDATE_KEYSECRET.",
+}
 
 // explain adds the next step to an error, in terms of flags.
 func explain(err error) string {

@@ -72,16 +72,14 @@ type marked struct {
 func (m marked) Unwrap() error        { return m.error }
 func (m marked) Is(target error) bool { return target == m.class }
 
-// CredentialsError says that a host's own token or key is missing or wrong.
+// CredentialsError says that a host's own token or key is missing or wrong. It is no
+// denial, since it says nothing about any one zone.
 type CredentialsError struct {
 	Kind  HostKind
 	Cause error
 }
 
 func (e *CredentialsError) Error() string { return e.Cause.Error() }
-
-// Is makes it a denial.
-func (e *CredentialsError) Is(target error) bool { return target == ErrDenied }
 
 // ZoneInfo describes a zone.
 type ZoneInfo struct {
@@ -103,7 +101,11 @@ func (z ZoneInfo) String() string { return fmt.Sprintf("%s (%s)", z.Name, z.ID) 
 type Limits struct{ Sidecar, Shared Size }
 
 // Edit replaces a set as it was read. Both have a name and a type, even when absent.
-type Edit struct{ Old, New Set }
+type Edit struct {
+	Old, New Set
+	// Guards is the one value that a sidecar is about, for a host that must mend a race.
+	Guards Set
+}
 
 // Changes reports whether there is anything to write.
 func (e Edit) Changes() bool { return !e.Old.Equal(e.New) }

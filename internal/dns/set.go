@@ -45,6 +45,7 @@ func (s Set) Equal(other Set) bool {
 		return s.Exists() == other.Exists()
 	}
 	return s.Name == other.Name && s.Type == other.Type && s.TTL == other.TTL && s.Special == other.Special &&
+		slices.Equal(s.Handles, other.Handles) &&
 		slices.Equal(slices.Sorted(slices.Values(s.Values)), slices.Sorted(slices.Values(other.Values)))
 }
 

@@ -152,6 +152,7 @@ func (f *folding) finish(decision *Decision, rev Rev) {
 		} else if _, exists := was.Find(); !exists && len(was.Obstacles()) == 0 && was.Origin() == Created {
 			decision.ConfirmBefore = true
 		}
+		edit.Guards = guarded(PairIn(f.sets, key), was)
 		if edit.Changes() {
 			decision.Sidecars = append(decision.Sidecars, edit)
 		}
@@ -160,4 +161,14 @@ func (f *folding) finish(decision *Decision, rev Rev) {
 			decision.Records = append(decision.Records, dns.Edit{Old: was.Set(), New: f.sets.Find(key.Name, key.Type)})
 		}
 	}
+}
+
+// guarded is the record of the first pair that has one, as a set of its own.
+func guarded(pairs ...Pair) dns.Set {
+	for _, pair := range pairs {
+		if record, exists := pair.Find(); exists {
+			return dns.Set{Name: record.Name, Type: record.Type, TTL: pair.Set().TTL, Values: []string{record.Stored()}}
+		}
+	}
+	return dns.Set{}
 }

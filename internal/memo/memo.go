@@ -19,8 +19,8 @@ const (
 	Forever = time.Duration(math.MaxInt64)
 )
 
-// fetchLimit bounds a shared fetch, which no single caller's timeout may end.
-const fetchLimit = 5 * time.Minute
+// fetchLimit bounds a shared fetch, which no single caller's timeout may end. It outlasts a rate limit's block.
+const fetchLimit = 15 * time.Minute
 
 // Memo holds the latest answer for each key. Its zero value is ready to use.
 type Memo[K comparable, V any] struct {

@@ -25,12 +25,14 @@ const (
 
 // settingsModel is the provider block. It is read only when fully known.
 type settingsModel struct {
-	Owner              types.String   `tfsdk:"owner"`
-	KeepIfInUse        *bool          `tfsdk:"keep_if_in_use"`
-	InUseGrace         types.String   `tfsdk:"in_use_grace"`
-	CertificateRegions []types.String `tfsdk:"certificate_regions"`
-	Resolver           types.String   `tfsdk:"resolver"`
-	DNSRoles           []dnsRoleModel `tfsdk:"dns_role"`
+	Owner              types.String      `tfsdk:"owner"`
+	KeepIfInUse        *bool             `tfsdk:"keep_if_in_use"`
+	InUseGrace         types.String      `tfsdk:"in_use_grace"`
+	CertificateRegions []types.String    `tfsdk:"certificate_regions"`
+	Cloudflare         []cloudflareModel `tfsdk:"cloudflare"`
+	RFC2136            []rfc2136Model    `tfsdk:"rfc2136"`
+	Resolver           types.String      `tfsdk:"resolver"`
+	DNSRoles           []dnsRoleModel    `tfsdk:"dns_role"`
 
 	Region            types.String       `tfsdk:"region"`
 	Profile           types.String       `tfsdk:"profile"`
@@ -87,7 +89,7 @@ type endpointsModel struct {
 
 func (m settingsModel) connect(ctx context.Context, c *client) error {
 	settings := setup.Settings{
-		AWS: m.aws(), Policy: certs.Policy{Off: m.KeepIfInUse != nil && !*m.KeepIfInUse, Grace: defaultGrace},
+		AWS: m.aws(), Hosts: m.hosts(), Policy: certs.Policy{Off: m.KeepIfInUse != nil && !*m.KeepIfInUse, Grace: defaultGrace},
 		Log: func(ctx context.Context, message string) { tflog.Info(ctx, message) },
 	}
 	if !m.InUseGrace.IsNull() {

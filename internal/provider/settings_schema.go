@@ -26,6 +26,8 @@ func (sharedProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 				roleSettings(), domainsSetting(), settings{"role_arn": schema.StringAttribute{
 					Required: true, MarkdownDescription: "The role to assume.", Validators: roleInput.validators(),
 				}}),
+			"cloudflare":  cloudflareBlock(),
+			"rfc2136":     rfc2136Block(),
 			"assume_role": block("A role for every call. Several are assumed in order, each from the one before.", roleSettings()),
 			"assume_role_with_web_identity": atMostOne(block("A role to assume with an OIDC token, before any `assume_role`.",
 				sessionSettings(), webIdentitySettings())),

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/hosts/cloudflare"
+	"terraform-provider-shared/internal/hosts/rfc2136"
 	"terraform-provider-shared/internal/wait"
 )
 
@@ -19,6 +21,12 @@ type HostConfig interface {
 	// Open makes no request. What is not set comes from the host's usual variables.
 	Open(trouble *wait.Trouble) (dns.Host, error)
 }
+
+// The settings of each kind of host.
+type (
+	Cloudflare = cloudflare.Config
+	RFC2136    = rfc2136.Config
+)
 
 // OverlapError says that two kinds of host are given the same names.
 type OverlapError struct {

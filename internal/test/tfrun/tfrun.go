@@ -103,7 +103,7 @@ func (w *Workspace) Write(hcl string) error {
 	return os.WriteFile(filepath.Join(w.Dir, "main.tf"), []byte(hcl), 0o600)
 }
 
-var callersSetting = regexp.MustCompile(`^(AWS|TF|SHARED)_`)
+var callersSetting = regexp.MustCompile(`^(AWS|TF|SHARED|CLOUDFLARE|DNS_UPDATE)_`)
 
 // Command prepares any program to run in the workspace.
 func (w *Workspace) Command(program string, args ...string) *exec.Cmd {
