@@ -13,8 +13,13 @@ variable "parent_zone_id" {
   type = string
 }
 
+variable "domain" {
+  type    = string
+  default = "dev.example.com"
+}
+
 resource "aws_route53_zone" "dev" {
-  name = "dev.example.com"
+  name = var.domain
 }
 
 resource "aws_route53_record" "delegation" {
@@ -26,7 +31,7 @@ resource "aws_route53_record" "delegation" {
 }
 
 resource "aws_acm_certificate" "web" {
-  domain_name       = "dev.example.com"
+  domain_name       = var.domain
   validation_method = "DNS"
 
   lifecycle {
@@ -38,4 +43,10 @@ resource "aws_acm_certificate" "web" {
 resource "shared_certificate_validation" "web" {
   certificate_arn = aws_acm_certificate.web.arn
   zone_id         = aws_route53_zone.dev.zone_id
+  depends_on      = [aws_route53_record.delegation]
+
+  # A zone cannot be deleted while it holds records, so a new zone must release them first.
+  lifecycle {
+    replace_triggered_by = [aws_route53_zone.dev.zone_id]
+  }
 }

@@ -31,7 +31,9 @@ The exit code is 0 for clean, 2 for findings or work left to do, and 1 for an er
 
 // Program is what a command runs in.
 type Program struct {
-	Version        string
+	Version string
+	// Address is the provider's source, for the files that migrate writes.
+	Address        string
 	Stdout, Stderr io.Writer
 	// HTTPClient, if set, carries the calls to AWS.
 	HTTPClient aws.HTTPClient
@@ -47,6 +49,7 @@ type grammar struct {
 	Audit    auditCommand    `cmd:"" help:"Find certificates that will fail to renew, and claims that need attention."`
 	Coverage coverageCommand `cmd:"" help:"Show which certificates hold no claim on their records yet."`
 	Protect  protectCommand  `cmd:"" help:"Have Route 53 refuse other tools' deletes of records that are claimed or in use."`
+	Migrate  migrateCommand  `cmd:"" help:"Rewrite the Terraform files of a repository to share its validation records. It calls no service."`
 	Adopt    adoptCommand    `cmd:"" help:"Let the last release delete migrated records, once every certificate holds a claim."`
 	Repair   repairCommand   `cmd:"" help:"Put back missing CNAMEs that are claimed, or that a renewal waits for."`
 	Sweep    sweepCommand    `cmd:"" help:"Release claims whose certificate is gone, and delete kept records that nothing needs."`
@@ -80,8 +83,11 @@ func (p Program) Run(ctx context.Context, args []string) ExitCode {
 	if err != nil {
 		return p.fail(fmt.Errorf("%w (see --help)", err))
 	}
-	if command, ok := parsed.Selected().Target.Addr().Interface().(surveyCommand); ok {
+	switch command := parsed.Selected().Target.Addr().Interface().(type) {
+	case surveyCommand:
 		return p.survey(ctx, line, command)
+	case *migrateCommand:
+		return p.migrate(*command, line.JSON)
 	}
 	return p.Run(ctx, nil)
 }

@@ -27,6 +27,7 @@ func flagParsers() []kong.Option {
 		parsedBy(zones.ParseSelector), parsedBy(parseName), parsedBy(certs.ParseRegion), parsedBy(parseRegions), parsedBy(parseProfile),
 		parsedBy(auth.ParseRoleARN), parsedBy(parseDNSRole), parsedBy(parseDomains), parsedBy(publicdns.ParseAddress),
 		parsedBy(ledger.ParseClaimID), parsedBy(parseOwnerPattern), parsedBy(parseDays), parsedBy(parseKinds),
+		parsedBy(ledger.ParseOwner), parsedBy(parseModuleSource),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -27,7 +28,7 @@ type outcome struct {
 
 func (o outcome) write(stdout io.Writer, asJSON bool) error {
 	if !asJSON {
-		p := &page{tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)}
+		p := &page{stdout, tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)}
 		o.show(p, len(o.gaps) == 0)
 		if o.otherAccounts > 0 {
 			p.row(fmt.Sprintf("Records of other accounts' certificates, which are out of scope: %d.", o.otherAccounts))
@@ -53,7 +54,19 @@ func (o outcome) write(stdout io.Writer, asJSON bool) error {
 }
 
 // page lays out text, all of which may come from DNS.
-type page struct{ columns *tabwriter.Writer }
+type page struct {
+	out     io.Writer
+	columns *tabwriter.Writer
+}
+
+// layout finds the stretches of text between tabs and line breaks.
+var layout = regexp.MustCompile(`(?:[^\t\r\n]|\r[^\t\r\n])+`)
+
+// verbatim keeps tabs and line breaks, so that a diff still applies.
+func (p *page) verbatim(text string) {
+	_ = p.columns.Flush()
+	_, _ = io.WriteString(p.out, layout.ReplaceAllStringFunc(text, printable))
+}
 
 func (p *page) row(cells ...string) {
 	for i, cell := range cells {

@@ -16,8 +16,8 @@ import (
 const (
 	// maxRefusals is how often a change may be refused alone, with its sidecar unchanged.
 	maxRefusals = 2
-	// maxBlindRefusals replaces it if there is no sidecar: with no rev to compare,
-	// one may have come and gone between two equal reads.
+	// maxBlindRefusals replaces it where no rev covers the change: a first sidecar,
+	// or another value of the set, may have come and gone between two equal reads.
 	maxBlindRefusals = 6
 
 	// A pause doubles with each setback. Its random part spreads out those who race.
@@ -107,7 +107,7 @@ func (j *job) countRefusal(failed *failure) {
 	j.setbacks++
 	j.refusals++
 	limit := maxRefusals
-	if len(failed.read[j.Key.Sidecar()]) == 0 {
+	if len(failed.read[j.Key.Sidecar()]) == 0 || j.Key.Type != dns.CNAME {
 		limit = maxBlindRefusals
 	}
 	// A host may guard the record and still let the claim change.

@@ -133,7 +133,9 @@ func mayAct(jobs []*job, decision ledger.Decision, read dns.Sets) bool {
 		doubtful := decision.ConfirmBefore || j.unverified && len(decision.Sidecars) == 0
 		unconfirmed := doubtful && (j.toConfirm == nil || !j.toConfirm.Equal(seen))
 		// A write proves an old read right. A refusal or "nothing to do" cannot.
-		unproved := !j.Fresh && !outcome.Changed && outcome.Question == nil && !outcome.Deferred
+		idle := !outcome.Changed && outcome.Question == nil && !outcome.Deferred
+		// A set may have been cached for another of its values, long before this one's sidecar was found absent.
+		unproved := !j.Fresh && (idle || outcome.VerifyAfter && j.Key.Type != dns.CNAME)
 		if unconfirmed || unproved {
 			for _, j := range jobs {
 				j.toConfirm, j.Fresh = seen, true

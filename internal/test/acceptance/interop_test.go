@@ -64,8 +64,11 @@ func TestInteropOwnZone(t *testing.T) {
 	w.converge()
 	name, _ := simtest.Proof("dev.example.com")
 	b.In(b.Zones("dev.example.com")[0]).RequireClaimed(name, "dev/network")
+	w.set("domain", "test.example.com").converge()
+	name, _ = simtest.Proof("test.example.com")
+	b.In(b.Zones("test.example.com")[0]).RequireClaimed(name, "dev/network")
 	w.destroy()
-	assert.Empty(t, b.Zones("dev.example.com"))
+	assert.Empty(t, append(b.Zones("dev.example.com"), b.Zones("test.example.com")...))
 	b.RequireEmpty()
 }
 

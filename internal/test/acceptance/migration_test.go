@@ -3,7 +3,11 @@
 package acceptance
 
 import (
+	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,21 +16,24 @@ import (
 
 	"terraform-provider-shared/internal/test/awssim"
 	"terraform-provider-shared/internal/test/simtest"
+	"terraform-provider-shared/internal/test/tfrun"
 )
 
 const outlives = "Record will outlive its last claim"
 
-// applied is a configuration as it is before its migration.
-func (b bed) applied(dir, owner string) workspace {
-	w := b.example("migration/" + dir)
+// unmoved is a configuration as it is before its migration.
+func (b bed) unmoved(owner string) workspace {
+	w := b.example("migration/before")
 	w.Env["SHARED_OWNER"] = owner
 	w.apply()
 	return w
 }
 
-func (b bed) follow(w workspace, recipe string) {
-	w.write("validation.tf", b.exampleFile("migration/recipes/"+recipe+".tf"))
+func (w workspace) migrate(args ...string) {
+	w.t.Helper()
+	w.command(append([]string{"migrate", "--yes"}, args...)...)
 	w.run("init")
+	w.run("fmt", "-check")
 }
 
 func (b bed) requireNoGap() {
@@ -35,11 +42,17 @@ func (b bed) requireNoGap() {
 }
 
 func TestInteropRecipesLeaveNoGap(t *testing.T) {
-	for recipe, claimsOnApex := range map[string][]string{"remove": {"web"}, "move": {"web", "web"}, "import": {"web", "web"}} {
+	for recipe, claimsOnApex := range map[string][]string{"remove": {"web"}, "move": {"web", "web"}, "migrate": {"web", "web"}} {
 		t.Run(recipe, func(t *testing.T) {
 			b := newBed(t, awssim.Options{})
-			w := b.applied("records", "web")
-			b.follow(w, recipe)
+			w := b.unmoved("web")
+			if recipe == "migrate" {
+				w.migrate()
+			} else {
+				w.write("validation.tf", b.exampleFile("migration/"+recipe+".tf")+tfrun.RequiredProviders)
+				w.write("main.tf", regexp.MustCompile(`(?s)^terraform.*?\n}`).ReplaceAllString(w.read("main.tf"), ""))
+				w.run("init")
+			}
 			assert.Contains(t, w.apply(), outlives)
 			b.RequireClaimed(apex, claimsOnApex...)
 			b.RequireClaimed(www, "web")
@@ -72,21 +85,20 @@ func TestInteropMovedWithCount(t *testing.T) {
 
 func TestInteropAFleetMovesOneAtATimeAndLosesAState(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	first, second := b.applied("records", "first"), b.applied("records", "second")
-	b.follow(first, "remove")
+	first, second := b.unmoved("first"), b.unmoved("second")
+	first.migrate()
 	first.apply()
 	second.requireEmptyPlan()
 
-	b.follow(second, "remove")
+	second.migrate()
 	second.apply()
-	b.follow(first, "adopt")
-	first.apply()
-	b.RequireClaimed(apex, "first", "second")
+	first.command("adopt", "--yes")
+	b.RequireClaimed(apex, "first", "first", "second", "second")
 
 	// From here on, the second configuration's state is lost.
 	assert.Contains(t, first.command("list"), "second")
 	first.command("release", "--owner", "second", "--yes")
-	b.RequireClaimed(apex, "first")
+	b.RequireClaimed(apex, "first", "first")
 	b.requireNoGap()
 	first.destroy()
 	b.RequireEmpty()
@@ -94,28 +106,82 @@ func TestInteropAFleetMovesOneAtATimeAndLosesAState(t *testing.T) {
 
 func TestInteropAnUnmovedDestroyIsRepairedByTheNextApply(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	unmoved, moved := b.applied("records", "unmoved"), b.workspace("moved", apexRecord())
+	unmoved, moved := b.unmoved("unmoved"), b.workspace("moved", apexRecord())
 	moved.apply()
 	unmoved.destroy()
 	assert.Contains(t, moved.apply(), "record_missing")
 	b.RequireClaimed(apex, "moved")
 }
 
-func TestInteropModuleRecipesSurviveARotation(t *testing.T) {
-	for _, recipe := range []string{"keep-module", "drop-module"} {
-		t.Run(recipe, func(t *testing.T) {
-			b := newBed(t, awssim.Options{})
-			w := b.applied("module", "web")
-			if recipe == "keep-module" {
-				w.run("state", "rm", "module.acm.aws_route53_record.validation")
-			}
-			b.follow(w, recipe)
-			w.apply()
-			b.RequireClaimed(www, "web")
-			assert.Len(t, b.Calls("acm:RequestCertificate"), 1, "the certificate stays")
+var publicModule = flag.String("public-module", "testdata/public-module", "a copy of terraform-aws-modules/acm, or our stand-in")
 
-			w.set("other_names", `["www.example.com", "new.example.com"]`).apply()
-			added, _ := simtest.Proof("new.example.com")
+const (
+	moduleCall = `module "acm" {
+  source                    = "./public"
+  domain_name               = "example.com"
+  subject_alternative_names = var.names
+  validation_method         = "DNS"
+  %s
+}
+
+variable "names" {
+  type    = list(string)
+  default = ["*.example.com", "www.example.com"]
+}
+
+variable "zone_id" {}
+`
+	secondCall = `create_route53_records    = false
+  validation_record_fqdns   = module.records.validation_route53_record_fqdns
+}
+
+provider "aws" {
+  alias = "dns"
+
+  assume_role {
+    role_arn = "` + centralRole + `"
+  }
+}
+
+module "records" {
+  source    = "./public"
+  providers = { aws = aws.dns }
+
+  create_certificate          = false
+  create_route53_records_only = true
+  validation_method           = "DNS"
+  zone_id                     = var.zone_id
+  distinct_domain_names       = module.acm.distinct_domain_names
+
+  acm_certificate_domain_validation_options = module.acm.acm_certificate_domain_validation_options`
+)
+
+func TestInteropChangingAModulesSourceIsTheWholeMigration(t *testing.T) {
+	for name, rest := range map[string]string{"one call": "zone_id                   = var.zone_id", "two providers": secondCall} {
+		t.Run(name, func(t *testing.T) {
+			b := newBed(t, awssim.Options{})
+			if rest == secondCall {
+				b.DeleteZone(b.Zone)
+				b.Bed = b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.com", Account: "222222222222"}))
+			}
+			w := b.open("web")
+			require.NoError(t, os.CopyFS(filepath.Join(w.Dir, "public"), os.DirFS(*publicModule)))
+			w.write("main.tf", fmt.Sprintf(moduleCall, rest))
+			w.run("init")
+			w.apply()
+
+			require.NoError(t, os.RemoveAll(filepath.Join(w.Dir, "public")))
+			require.NoError(t, os.CopyFS(filepath.Join(w.Dir, "modules/acm"), os.DirFS("../../../examples/modules/acm")))
+			w.write("main.tf", strings.ReplaceAll(w.read("main.tf"), "./public", "terraform-aws-modules/acm/aws"))
+			w.migrate("--module-source", "./modules/acm", "--owner", "web")
+			assert.Contains(t, w.apply(), "2 added, 0 changed, 0 destroyed")
+			b.RequireClaimed(www, "web")
+			assert.Contains(t, strings.Join(b.Sidecar(www), ""), "cert=")
+			assert.Len(t, b.Calls("acm:RequestCertificate"), 1, "the certificate stays")
+			w.requireEmptyPlan()
+
+			w.set("names", `["*.example.com", "a.example.com", "www.example.com"]`).apply()
+			added, _ := simtest.Proof("a.example.com")
 			b.RequireClaimed(added, "web")
 			w.requireEmptyPlan()
 			b.requireNoGap()
@@ -123,20 +189,8 @@ func TestInteropModuleRecipesSurviveARotation(t *testing.T) {
 	}
 }
 
-func TestInteropTheModulesTrapsAreReal(t *testing.T) {
+func TestInteropTheModulesOwnTestsCallNoService(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.applied("module", "web")
-	recipe := b.exampleFile("migration/recipes/keep-module.tf")
-
-	w.write("validation.tf", recipe)
-	assert.Contains(t, w.run("plan"), "module.acm.aws_route53_record.validation[0] will be destroyed")
-
-	w.write("validation.tf", recipe+"removed {\n from = module.acm.aws_route53_record.validation\n lifecycle { destroy = false }\n}")
-	w.fails("plan", "still")
-
-	w.write("validation.tf", strings.Replace(recipe, "wait_for_validation    = false", `validation_timeout = "5s"`, 1))
-	w.run("state", "rm", "module.acm.aws_route53_record.validation")
-	w.apply()
-	w.set("other_names", `["new.example.com"]`).fails("apply", "to be issued", "timeout")
-	b.requireNoGap()
+	assert.Contains(t, b.example("modules/acm").run("test"), "3 passed, 0 failed")
+	assert.Empty(t, b.Calls("*"))
 }

@@ -38,7 +38,19 @@ type Kit struct {
 }
 
 // Build compiles the provider into a mirror under dir.
-func Build(dir string) (*Kit, error) {
+func Build(dir string) (*Kit, error) { return buildFrom("", dir) }
+
+// BuildCommit is Build for an earlier commit of this repository.
+func BuildCommit(dir, commit string) (*Kit, error) {
+	unpack := exec.Command("sh", "-c", `mkdir "$1" && git -C "$(git rev-parse --show-toplevel)" archive -o "$1.tar" "$2" && tar -xf "$1.tar" -C "$1"`,
+		"sh", filepath.Join(dir, "source"), commit)
+	if output, err := unpack.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("reading commit %s, which needs a clone with its history: %w\n%s", commit, err, output)
+	}
+	return buildFrom(filepath.Join(dir, "source"), dir)
+}
+
+func buildFrom(source, dir string) (*Kit, error) {
 	terraform, err := exec.LookPath(cmp.Or(os.Getenv("TF_ACC_TERRAFORM_PATH"), "terraform"))
 	if err != nil {
 		return nil, fmt.Errorf("%w; run this through make, which installs Terraform", err)
@@ -49,6 +61,7 @@ func Build(dir string) (*Kit, error) {
 		Provider: filepath.Join(mirror, "terraform.local/local/shared/0.0.1", platform, "terraform-provider-shared"),
 	}
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", kit.Provider, "terraform-provider-shared")
+	build.Dir = source
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building the provider: %w\n%s", err, output)
 	}

@@ -1,7 +1,6 @@
 terraform {
   required_providers {
-    aws    = { source = "hashicorp/aws", version = "~> 6.0" }
-    shared = { source = "terraform.local/local/shared" }
+    aws = { source = "hashicorp/aws", version = "~> 6.0" }
   }
 }
 
