@@ -57,3 +57,15 @@ func (s *Server) alterCertificate(arn string, change func(*certificate)) {
 	defer s.mu.Unlock()
 	change(s.certificate(arn))
 }
+
+// Certificates gives the ARNs of those that exist, oldest first.
+func (s *Server) Certificates() (arns []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range s.certificates {
+		if c.deleted.IsZero() {
+			arns = append(arns, c.arn)
+		}
+	}
+	return arns
+}

@@ -19,6 +19,8 @@ var cases = []struct {
 }{
 	{"hundred", hundred}, {"propagation", propagation}, {"thousand", thousand},
 	{"large-zone", largeZone}, {"certificate", certificate}, {"contention", contention},
+	{"busy", busyCores}, {"one-set", oneSet}, {"values", values}, {"zones", manyZones}, {"audit", audit},
+	{"cloudflare", atCloudflare}, {"bind", atBIND},
 }
 
 const (
@@ -85,15 +87,10 @@ func propagation(b *bench) error {
 }
 
 func thousand(b *bench) error {
-	peak := watchMemory(b.kit.Provider)
 	shared, err := b.lifecycle(sharedRecords(1000, false), 2000)
 	floor, floorErr := b.lifecycle(floorRecords(1000), 0)
 	b.addRows("1,000 records", shared, lifecycle{}, floor)
-	joinErr := b.join("1,000", 1000)
-	if megabytes := peak(); megabytes > 0 {
-		b.notes = append(b.notes, fmt.Sprintf("With 1,000 records, the plugin's peak resident memory was %d MB.", megabytes))
-	}
-	return errors.Join(err, floorErr, joinErr)
+	return errors.Join(err, floorErr, b.join("1,000", 1000))
 }
 
 func largeZone(b *bench) error {

@@ -56,7 +56,8 @@ func run(only string, withAWS bool) error {
 		}
 	}
 	version, _, _ = strings.Cut(version, "\n")
-	fmt.Printf("%s, %s/%s, %d cores. Times are seconds; requests are Route 53's, throttled ones included.\n\n", version, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf("%s, %s/%s, %d cores. Times are seconds; requests are the DNS host's, throttled ones included.\n\n",
+		version, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	b.print()
 	return nil
 }

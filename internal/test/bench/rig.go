@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"terraform-provider-shared/internal/test/awssim"
 	"terraform-provider-shared/internal/test/tfrun"
 )
@@ -18,12 +20,20 @@ type rig struct {
 	*awssim.Server
 	bench *bench
 	zone  awssim.ZoneID
+	// host is where the records go.
+	host host
+}
+
+type host struct {
+	zone               string
+	environment        map[string]string
+	requests, contents func() int
 }
 
 // cost is what one step took. The zero cost was not measured.
 type cost struct {
-	time     time.Duration
-	requests int
+	time                           time.Duration
+	requests, throttled, megabytes int
 }
 
 // lifecycle is the cost of apply, plan and destroy.
@@ -43,7 +53,10 @@ func (b *bench) newRig() (*rig, error) {
 		sim.SetStatus(arn, awssim.Issued, "")
 		sim.SetInUse(arn, true)
 	}
-	return &rig{Server: sim, bench: b, zone: sim.CreateZone(awssim.ZoneSpec{Name: "example.com"})}, nil
+	zone := sim.CreateZone(awssim.ZoneSpec{Name: "example.com"})
+	return &rig{Server: sim, bench: b, zone: zone, host: host{
+		zone: string(zone), requests: func() int { return len(sim.Calls("route53:*")) }, contents: func() int { return len(sim.Records(zone)) },
+	}}, nil
 }
 
 func (r *rig) workspace(hcl string) (*tfrun.Workspace, error) {
@@ -51,8 +64,8 @@ func (r *rig) workspace(hcl string) (*tfrun.Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := r.bench.kit.Open(dir, r.Environment())
-	w.Env["SHARED_OWNER"], w.Env["TF_VAR_zone_id"] = "bench", string(r.zone)
+	w := r.bench.kit.Open(dir, lo.Assign(r.Environment(), r.host.environment))
+	w.Env["SHARED_OWNER"], w.Env["TF_VAR_zone_id"] = "bench", r.host.zone
 	if err := w.Write("variable \"zone_id\" {}\n" + hcl); err != nil {
 		return nil, err
 	}
@@ -62,9 +75,9 @@ func (r *rig) workspace(hcl string) (*tfrun.Workspace, error) {
 
 func (r *rig) measure(step func() error) (cost, error) {
 	time.Sleep(refill)
-	before, start := len(r.Calls("route53:*")), time.Now()
+	requests, throttled, peak, start := r.host.requests(), r.Throttles(), watchMemory(r.bench.kit.Provider), time.Now()
 	err := step()
-	return cost{time.Since(start), len(r.Calls("route53:*")) - before}, err
+	return cost{time.Since(start), r.host.requests() - requests, r.Throttles() - throttled, peak()}, err
 }
 
 // apply measures the first apply of a new configuration.
@@ -90,12 +103,12 @@ func (r *rig) lifecycle(hcl string, sets int) (costs lifecycle, err error) {
 	if err != nil {
 		return costs, err
 	}
-	before := len(r.Records(r.zone))
+	before := r.host.contents()
 	for i, added := range []int{sets, sets, 0} {
 		if costs[i], err = r.measure(func() error { _, err := w.Run(steps[i]...); return err }); err != nil {
 			return costs, err
 		}
-		if got := len(r.Records(r.zone)) - before; got != added {
+		if got := r.host.contents() - before; got != added {
 			return costs, fmt.Errorf("after %s the zone has %d more record sets, not %d", steps[i][0], got, added)
 		}
 	}

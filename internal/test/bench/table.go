@@ -31,18 +31,18 @@ func (b *bench) addRows(work string, shared, aws, floor lifecycle) {
 }
 
 func (b *bench) print() {
-	fmt.Println("| Work | Time | Requests | hashicorp/aws: time | Requests | Times faster | Floor | Times the floor |")
+	fmt.Println("| Work | Time | Requests | Throttled | MB | Floor | hashicorp/aws: time | Requests |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, r := range b.rows {
-		seconds := r.shared.time.Seconds()
-		againstAWS, againstFloor := "| |", "|"
-		if aws := r.aws.time.Seconds(); aws > 0 {
-			againstAWS = fmt.Sprintf("%.1f | %d | %.1f", aws, r.aws.requests, aws/seconds)
+		aws, floor := "|", ""
+		if r.aws.time > 0 {
+			aws = fmt.Sprintf("%.1f | %d", r.aws.time.Seconds(), r.aws.requests)
 		}
-		if floor := r.floor.time.Seconds(); floor > 0 {
-			againstFloor = fmt.Sprintf("%.1f | %.1f", floor, seconds/floor)
+		if r.floor.time > 0 {
+			floor = fmt.Sprintf("%.1f", r.floor.time.Seconds())
 		}
-		fmt.Printf("| %s | %.1f | %d | %s | %s |\n", r.work, seconds, r.shared.requests, againstAWS, againstFloor)
+		c := r.shared
+		fmt.Printf("| %s | %.1f | %d | %d | %d | %s | %s |\n", r.work, c.time.Seconds(), c.requests, c.throttled, c.megabytes, floor, aws)
 	}
 	fmt.Printf("\n%s\n", strings.Join(b.notes, "\n"))
 }

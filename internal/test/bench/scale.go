@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/samber/lo"
+
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/tfrun"
+)
+
+func recordSet(count int, element string) string {
+	return tfrun.RequiredProviders + fmt.Sprintf(`resource "shared_validation_records" "bench" {
+  records = [for i in range(%d) : %s]
+}`, count, element)
+}
+
+func cnameIn(domain string) string {
+	return `{ name = "_${md5("name${i}")}.` + domain + `", value = "_${md5("value${i}")}.acm-validations.aws." }`
+}
+
+func busyCores(b *bench) error {
+	r, err := b.newRig()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	for range runtime.NumCPU() {
+		spin := exec.CommandContext(ctx, "sh", "-c", "while :; do :; done")
+		go func() { _ = spin.Run() }()
+	}
+	applied, err := r.apply(sharedRecords(1000, false))
+	b.rows = append(b.rows, row{work: "apply 1,000 with every core kept busy", shared: applied})
+	return errors.Join(err, r.checkClaims(1000))
+}
+
+// oneSet compares the processor time of a plan, Terraform's own included.
+func oneSet(b *bench) error {
+	var used []time.Duration
+	for _, hcl := range []string{recordSet(1000, cnameIn("app${i}.example.com")), sharedRecords(1000, false)} {
+		r, err := b.newRig()
+		if err != nil {
+			return err
+		}
+		defer r.Close() //nolint:gocritic // There are two.
+		w, err := r.workspace(hcl)
+		if err != nil {
+			return err
+		}
+		if _, err := w.Run(steps[0]...); err != nil {
+			return err
+		}
+		plan := w.Command(b.kit.Terraform, steps[1]...)
+		if err := plan.Run(); err != nil {
+			return err
+		}
+		used = append(used, plan.ProcessState.UserTime()+plan.ProcessState.SystemTime())
+	}
+	b.notes = append(b.notes, fmt.Sprintf("A plan of 1,000 records took %.1f s of processor time in one resource, and %.1f s in 1,000.",
+		used[0].Seconds(), used[1].Seconds()))
+	return nil
+}
+
+func values(b *bench) error {
+	shared, err := b.lifecycle(recordSet(100, `{ name = "example.com", type = "TXT", value = "token=${md5(i)}" }`), 101)
+	b.addRows("100 values of one set", shared, lifecycle{}, lifecycle{})
+	return err
+}
+
+func (r *rig) createZones(count int) []awssim.ZoneID {
+	return lo.Times(count, func(i int) awssim.ZoneID {
+		return r.CreateZone(awssim.ZoneSpec{Name: fmt.Sprintf("site%d.example", i)})
+	})
+}
+
+func manyZones(b *bench) error {
+	for _, count := range []int{100, 500} {
+		r, err := b.newRig()
+		if err != nil {
+			return err
+		}
+		zones := r.createZones(count)
+		applied, err := r.apply(recordSet(count, cnameIn("site${i}.example")))
+		r.Close()
+		if err != nil || !lo.EveryBy(zones, func(id awssim.ZoneID) bool { return len(r.Records(id)) == 2 }) {
+			return errors.Join(errors.New("not every zone got its record"), err)
+		}
+		b.rows = append(b.rows, row{work: fmt.Sprintf("apply %d names in as many zones", count), shared: applied})
+	}
+	return nil
+}
+
+func audit(b *bench) error {
+	r, err := b.newRig()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	for i, zone := range r.createZones(500) {
+		for n := range 4 {
+			spec := awssim.CertificateSpec{Names: []string{fmt.Sprintf("app%d.site%d.example", n, i)}}
+			proof := spec.Record(spec.Names[0])
+			if err := r.Change(zone, awssim.Change{Action: awssim.Create, Set: awssim.NewSet(proof.Name, proof.Type, 300, proof.Value)}); err != nil {
+				return err
+			}
+			arn := r.RequestCertificate(spec)
+			r.SetStatus(arn, awssim.Issued, "")
+			r.SetInUse(arn, true)
+		}
+	}
+	audited, err := r.measure(func() error {
+		output, _ := b.kit.Open(b.dir, r.Environment()).Command(b.kit.Provider, "audit").CombinedOutput()
+		if !strings.Contains(string(output), "No findings.") {
+			return fmt.Errorf("the audit printed: %.2000s", output)
+		}
+		return nil
+	})
+	b.rows = append(b.rows, row{work: "`audit` of 500 zones and 2,000 certificates", shared: audited})
+	return err
+}
