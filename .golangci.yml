@@ -1,11 +1,15 @@
 version: "2"
 
 run:
-  build-tags: [interop]
+  build-tags: [interop, pulumi]
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
   settings:
+    golines:
+      max-len: 160
+      tab-len: 1
+      reformat-tags: false
     goimports:
       local-prefixes: [terraform-provider-shared]
 
@@ -14,7 +18,7 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, gocritic, lll, misspell, nilerr, revive, testifylint, unconvert, unparam, usetesting]
   settings:
     lll:
-      line-length: 140
+      line-length: 160
     # What each shipped package, and each simulator, may import.
     depguard:
       rules:

@@ -13,6 +13,7 @@ GOLANGCI_LINT := $(TOOLS)/golangci-lint@2.12.2/bin/golangci-lint
 GORELEASER := $(TOOLS)/goreleaser@2.11.2/bin/goreleaser
 ACTIONLINT := $(TOOLS)/actionlint@1.7.12/bin/actionlint
 AWS_PROVIDER := $(TOOLS)/terraform-provider-aws@6.46.0/plugins
+PULUMI := $(TOOLS)/pulumi@3.246.0/bin/pulumi
 
 TERRAFORM ?= $(or $(shell command -v terraform),$(PINNED_TERRAFORM))
 CONDA_INSTALL = micromamba create --yes --quiet --override-channels --channel conda-forge --prefix $(TOOLS)/$(1) $(subst @,=,$(1))
@@ -22,14 +23,17 @@ export AWS_EC2_METADATA_DISABLED ?= true
 export TF_ACC_TERRAFORM_PATH = $(abspath $(TERRAFORM))
 
 # Only testacc may reach a real account.
-GO_TEST = SHARED_TEST_ZONE_ID= go test -timeout 40m -parallel 4
+GO_TEST = SHARED_TEST_ZONE_ID= SHARED_TEST_CLOUDFLARE_ZONE_ID= go test -timeout 40m -parallel 4
 UNIT_PACKAGES = $(shell go list ./... | grep -v /acceptance)
 ACCEPTANCE = $(GO_TEST) -count 1 ./internal/test/acceptance
+# Every test runs on one Terraform. These cross the protocol in most ways, so they also run on the others, unless RUN says otherwise.
+RUN ?= TestAcc|TestStored|TestTwoConfigurations|TestExamplesThat|TestAValueIsImported|TestThreeConfigurations
+RUN_INTEROP ?= TestInterop(Recipes|TheModulesOwn)
 WITH_AWS = AWS_PROVIDER_MIRROR='$(abspath $(AWS_PROVIDER))'
 TFPLUGINDOCS = PATH='$(abspath $(dir $(TERRAFORM)))':"$$PATH" go tool tfplugindocs
 
-.PHONY: build install demo simulator test test-unit test-race test-tofu test-oldest interop interop-tofu testacc \
-	soak fuzz bench fmt lint generate check-docs snapshot release
+.PHONY: build install demo demo-fleet simulator test test-unit test-acceptance test-race test-tofu test-oldest interop interop-tofu \
+	test-all test-pulumi testacc soak fuzz bench fmt lint generate check-docs snapshot release
 
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(BINARY) .
@@ -42,37 +46,52 @@ install: build
 demo: $(TERRAFORM)
 	@go run ./internal/test/demo
 
+demo-fleet: $(TERRAFORM) $(AWS_PROVIDER)
+	@$(WITH_AWS) go run ./internal/test/demo/fleet
+
 simulator:
 	@go run ./internal/test/awssim/serve
 
-test: test-unit $(TERRAFORM)
+test: test-unit test-acceptance
+	@PATH="$$PATH:/usr/sbin" command -v named >/dev/null || echo 'BIND is not installed, so the tests of RFC 2136 were skipped.'
+
+test-acceptance: $(TERRAFORM)
 	$(ACCEPTANCE)
 
 test-unit:
 	$(GO_TEST) $(UNIT_PACKAGES)
 
-# The TestAcc tests run the provider inside the test's own process.
-test-race: $(TERRAFORM)
-	$(GO_TEST) -race $(UNIT_PACKAGES)
-	$(ACCEPTANCE) -race -run TestAcc
+# The packages that start goroutines are all driven by these.
+test-race:
+	$(GO_TEST) -race ./internal/memo ./internal/writer ./internal/cli ./internal/test/integration ./internal/test/conformance
 
 test-tofu interop-tofu: override TERRAFORM = $(TOFU)
 test-tofu: $(TOFU)
-	TF_ACC_PROVIDER_HOST=registry.opentofu.org $(ACCEPTANCE)
+	TF_ACC_PROVIDER_HOST=registry.opentofu.org $(ACCEPTANCE) -run '$(RUN)'
 
 test-oldest: override TERRAFORM = $(OLDEST_TERRAFORM)
 test-oldest: $(OLDEST_TERRAFORM)
-	$(ACCEPTANCE)
+	$(ACCEPTANCE) -run '$(RUN)'
 
 interop: $(TERRAFORM) $(AWS_PROVIDER)
 	$(WITH_AWS) $(ACCEPTANCE) -tags interop -run TestInterop
 
 interop-tofu: $(TOFU) $(AWS_PROVIDER)
-	$(WITH_AWS) $(ACCEPTANCE) -tags interop -run 'TestInterop(Recipes|Moved|ModuleRecipes)'
+	$(WITH_AWS) $(ACCEPTANCE) -tags interop -run '$(RUN_INTEROP)'
+
+# What a release adds to .ci/run. The TestAcc tests run the provider inside the test's own process.
+test-all: $(TERRAFORM)
+	$(GO_TEST) -race $(UNIT_PACKAGES)
+	$(ACCEPTANCE) -race -run TestAcc
+	$(MAKE) test-tofu test-oldest interop-tofu demo-fleet RUN=. RUN_INTEROP='TestInterop(Recipes|Moved|Changing|TheModulesOwn)'
+
+test-pulumi: $(TERRAFORM) $(PULUMI)
+	PATH='$(abspath $(dir $(PULUMI)))':"$$PATH" $(ACCEPTANCE) -tags pulumi -run TestPulumi
 
 testacc: $(TERRAFORM)
-	$(if $(SHARED_TEST_ZONE_ID),,$(error Set SHARED_TEST_ZONE_ID to a delegated public zone in the account of your AWS credentials))
-	go test -timeout 120m -parallel 4 -count 1 -v -run TestAcc ./internal/test/acceptance
+	$(if $(SHARED_TEST_ZONE_ID)$(SHARED_TEST_CLOUDFLARE_ZONE_ID),,$(error Set SHARED_TEST_ZONE_ID, SHARED_TEST_CLOUDFLARE_ZONE_ID or both))
+	go test -timeout 120m -parallel 4 -count 1 -v -run TestAcc \
+		$(if $(SHARED_TEST_ZONE_ID),./internal/test/acceptance) $(if $(SHARED_TEST_CLOUDFLARE_ZONE_ID),./internal/test/conformance)
 
 soak:
 	GOGC=1600 go test -timeout 0 -count 1 -v -run 'TestSchedules$$' ./internal/test/simulation -schedules 1000000
@@ -89,7 +108,7 @@ fmt: $(GOLANGCI_LINT) $(TERRAFORM)
 
 lint: $(GOLANGCI_LINT) $(ACTIONLINT) $(TERRAFORM)
 	go build ./...
-	go vet -tags interop ./...
+	go vet -tags interop,pulumi ./...
 	go mod tidy -diff
 	$(GOLANGCI_LINT) run
 	$(TERRAFORM) fmt -recursive -check -diff examples
@@ -115,6 +134,9 @@ else
 	mkdir -p $(@D)
 	go tool hc-install install -version $* -path $(@D) terraform
 endif
+
+$(PULUMI):
+	internal/test/pulumi/build.sh $(@D)
 
 $(TOFU) $(GOLANGCI_LINT) $(GORELEASER) $(ACTIONLINT) $(AWS_PROVIDER):
 	@command -v micromamba >/dev/null || { echo 'This target installs its tools with micromamba. Put that on PATH first.'; exit 1; }

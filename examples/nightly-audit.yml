@@ -1,4 +1,4 @@
-name: Audit validation records
+name: Look after validation records
 
 on:
   schedule:
@@ -13,11 +13,17 @@ jobs:
     steps:
       - uses: aws-actions/configure-aws-credentials@v4
         with:
-          role-to-assume: ${{ vars.AUDIT_ROLE_ARN }}
+          role-to-assume: ${{ vars.DNS_ADMIN_ROLE_ARN }}
           aws-region: us-east-1
       - name: Fetch the release archive
         env:
           ARCHIVE: ${{ vars.SHARED_PROVIDER_ZIP_URL }}
         run: curl -fsSL "$ARCHIVE" -o shared.zip && unzip -q shared.zip
-      - name: Audit
+      - name: Put back missing records
+        run: ./terraform-provider-shared_v* repair --yes
+      - name: Collect what nothing needs
+        if: ${{ !cancelled() }}
+        run: ./terraform-provider-shared_v* sweep --yes
+      - name: Report what is left
+        if: ${{ !cancelled() }}
         run: ./terraform-provider-shared_v* audit

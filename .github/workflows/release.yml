@@ -22,7 +22,8 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: "1.26"
+          check-latest: true
       - uses: mamba-org/setup-micromamba@v2
       - id: key
         uses: crazy-max/ghaction-import-gpg@v6

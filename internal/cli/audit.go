@@ -71,7 +71,11 @@ func word(f fleet.Finding) (problem, action string) {
 	case fleet.NotDelegated, fleet.CAAForbids:
 		return f.Public.Error(), f.Public.Remedy()
 	case fleet.ClaimedMissing:
-		return fmt.Sprintf("%s is gone, though it is claimed by %s", f.Pair.Key, owners), "Apply a configuration that claims it. For a record of ACM's, repair --yes works too."
+		return fmt.Sprintf(
+			"%s is gone, though it is claimed by %s",
+			f.Pair.Key,
+			owners,
+		), "Apply a configuration that claims it. For a record of ACM's, repair --yes works too."
 	case fleet.ClaimedChanged:
 		return fmt.Sprintf("it is claimed by %s, and was changed to %s", owners, dns.List(f.Pair.Sets[f.Name])),
 			"Restore the old value; or delete the record and apply a configuration that claims it."

@@ -33,7 +33,7 @@ type connectFlags struct {
 	Cloudflare []domains       `sep:"none" placeholder:"A,B" help:"Domains at Cloudflare. The token is CLOUDFLARE_API_TOKEN."`
 	RFC2136    []domains       `name:"rfc2136" sep:"none" placeholder:"A,B" help:"Domains at an RFC 2136 server, which the DNS_UPDATE_ variables name."`
 
-	CertificateRegions []regions         `sep:"none" placeholder:"A,B" help:"The regions that hold certificates. The default is SHARED_CERTIFICATE_REGIONS, then every enabled one."`
+	CertificateRegions []regions         `sep:"none" placeholder:"A,B" help:"Where certificates are. Defaults to SHARED_CERTIFICATE_REGIONS, then all."`
 	Resolver           publicdns.Address `placeholder:"HOST[:PORT]|off" help:"The resolver that audit asks. The default is SHARED_RESOLVER, then the system's."`
 }
 

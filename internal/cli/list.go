@@ -28,7 +28,7 @@ type recordID struct {
 }
 
 func identify(entry fleet.Entry) recordID {
-	id := recordID{Name: entry.Pair.Name, Type: entry.Pair.Type, ZoneID: entry.Zone.ID, label: entry.Pair.Key.String()}
+	id := recordID{Name: entry.Pair.Name, Type: entry.Pair.Type, ZoneID: entry.Zone.ID, label: entry.Pair.String()}
 	if record, exists := entry.Pair.Find(); exists {
 		id.Value = record.Typed()
 	}

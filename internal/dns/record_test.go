@@ -45,7 +45,9 @@ func TestSpellingsOfOneValue(t *testing.T) {
 		want  string
 		typed []string
 	}{
-		{dns.TXT, "k=rsa; p=ABC", []string{"k=rsa; p=ABC\r\n", `"k=rsa; p=ABC"`, `"k=rsa; " "p=ABC"`, "\"k=rsa; \"\r\n\"p=ABC\"", `k=rsa; p=A""BC`, `k=rsa; p=A" "BC`}},
+		{dns.TXT, "k=rsa; p=ABC", []string{
+			"k=rsa; p=ABC\r\n", `"k=rsa; p=ABC"`, `"k=rsa; " "p=ABC"`, "\"k=rsa; \"\r\n\"p=ABC\"", `k=rsa; p=A""BC`, `k=rsa; p=A" "BC`,
+		}},
 		{dns.TXT, `{"a":""} \n é`, []string{`{"a":""} \n é`, `"{\"a\":\"\"} \\n \303\251"`}},
 		{dns.CAA, `0 issue "amazon.com"`, []string{` 0  ISSUE "Amazon.com."`, `000 issue amazon.com`}},
 		{dns.CAA, `128 issuewild "a.example; Key=V"`, []string{`128 issuewild "A.example ; Key=V"`}},
@@ -61,7 +63,10 @@ func TestSpellingsOfOneValue(t *testing.T) {
 
 func TestBadValuesSayWhatIsWrong(t *testing.T) {
 	for kind, tests := range map[dns.Type]map[string]string{
-		dns.TXT: {" ": "is empty", `""`: "is empty", `"open`: "starts with a quote", strings.Repeat("é", 600): "limit is 4000", strings.Repeat("a", 1e7): "limit is 4000"},
+		dns.TXT: {
+			" ": "is empty", `""`: "is empty", `"open`: "starts with a quote",
+			strings.Repeat("é", 600): "limit is 4000", strings.Repeat("a", 1e7): "limit is 4000",
+		},
 		dns.CAA: {"amazon.com": "not a CAA value", `256 issue "a.com"`: "0 to 255", `0 issue "https://a.com"`: "issuer", `0 iodef "a"b"`: "not a CAA value"},
 	} {
 		for typed, cause := range tests {
@@ -96,7 +101,7 @@ func TestCAAByRFC8659(t *testing.T) {
 }
 
 func TestSpellingsOfZoneIDs(t *testing.T) {
-	for typed, want := range map[string]dns.ZoneID{" /hostedzone/z123\n": "Z123", "Example.org.": "example.org", "Cloudflare:AB12": "cloudflare:ab12"} {
+	for typed, want := range map[string]dns.ZoneID{"\t/hostedzone/z123\n": "Z123", "Example.org.": "example.org", "Cloudflare:AB12": "cloudflare:ab12"} {
 		id, err := dns.ParseZoneID(typed)
 		require.NoError(t, err)
 		assert.Equal(t, want, id)

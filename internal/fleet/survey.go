@@ -81,7 +81,7 @@ func cnameKey(name dns.Name) ledger.Key { return ledger.KeyOf(dns.Record{Name: n
 
 func byPlace(a, b Entry) int {
 	return cmp.Or(cmp.Compare(a.Zone.Info.String(), b.Zone.Info.String()), cmp.Compare(a.Pair.Name.Parent(), b.Pair.Name.Parent()),
-		cmp.Compare(a.Pair.Key.String(), b.Pair.Key.String()))
+		cmp.Compare(a.Pair.String(), b.Pair.String()))
 }
 
 // Read reads the zones of a scope. It makes no call to ACM.

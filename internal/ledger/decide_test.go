@@ -124,7 +124,7 @@ func TestWhatWasChangedByHandIsKept(t *testing.T) {
 		return s
 	}
 	s := claimed().withCNAME("elsewhere.example.net.")
-	assert.Equal(t, ledger.RecordChanged, s.status(a, "one", target))
+	assert.Equal(t, ledger.RecordChanged, s.status(a, target))
 	assert.Equal(t, ledger.External, s.Origin())
 	assert.Equal(t, ledger.KeptChanged, s.do(release(a)).Kept.Reason)
 	assert.True(t, s.serves("elsewhere.example.net"))
@@ -136,7 +136,7 @@ func TestWhatWasChangedByHandIsKept(t *testing.T) {
 
 	s = claimed()
 	s.withTXT(s.txt()[0])
-	assert.Equal(t, ledger.ClaimMissing, s.status(a, "one", target))
+	assert.Equal(t, ledger.ClaimMissing, s.status(a, target))
 	assert.Equal(t, ledger.KeptClaimLost, s.do(release(a)).Kept.Reason)
 
 	s = claimed()
@@ -154,7 +154,7 @@ func TestChangingOnesOwnValue(t *testing.T) {
 	require.ErrorContains(t, s.do(given(inUse, want(a, "one", retargeting))).Err, "in use or exported needs it (arn)")
 	assert.True(t, s.serves(target))
 	require.NoError(t, s.do(want(a, "one", retargeting)).Err)
-	assert.Equal(t, ledger.Claimed, s.status(a, "one", otherTarget))
+	assert.Equal(t, ledger.Claimed, s.status(a, otherTarget))
 
 	s = newStore(t).withCNAME(target)
 	s.do(want(a, "one"))
@@ -185,7 +185,7 @@ func TestSuccessDropsOnlyItsOwnKindOfPendingClaim(t *testing.T) {
 	s.do(want(a, "one", pendingFor("us-east-1.2")))
 	s.do(want(b, "two", pendingFor("us-east-1.1")))
 	s.do(want(c, "one", pendingFor("us-east-1.1")))
-	assert.Equal(t, ledger.ClaimPending, s.status(c, "one", target))
+	assert.Equal(t, ledger.ClaimPending, s.status(c, target))
 
 	s.do(want(c, "one", func(w *ledger.Want) { w.Claim.Cert, w.Supersede = "us-east-1.1", true }))
 	assert.ElementsMatch(t, []ledger.ClaimID{a, b, c}, ids(s.sidecar()))

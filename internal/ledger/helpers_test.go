@@ -11,10 +11,11 @@ import (
 	"terraform-provider-shared/internal/test/memhost"
 )
 
+const recordName dns.Name = "_3f2a.example.com"
+
 const (
-	recordName  dns.Name = "_3f2a.example.com"
-	target               = "_9c1b.acm-validations.aws"
-	otherTarget          = "_0000.acm-validations.aws"
+	target      = "_9c1b.acm-validations.aws"
+	otherTarget = "_0000.acm-validations.aws"
 )
 
 var (
@@ -51,8 +52,8 @@ func (s *store) serves(value string) bool {
 	return s.Serves(dns.Record{Name: recordName, Type: dns.CNAME, Value: value})
 }
 
-func (s *store) status(id ledger.ClaimID, owner ledger.Owner, value string) ledger.Status {
-	return s.Status(want(id, owner, func(w *ledger.Want) { w.Record.Value = value }).Action.(ledger.Want))
+func (s *store) status(id ledger.ClaimID, value string) ledger.Status {
+	return s.Status(want(id, "one", func(w *ledger.Want) { w.Record.Value = value }).Action.(ledger.Want))
 }
 
 func (s *store) txt() []string {

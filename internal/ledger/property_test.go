@@ -141,7 +141,7 @@ func FuzzSidecar(f *testing.F) {
 			require.False(t, outcome.DeletedRecord && len(others)+len(before.Unreadable()) > 0)
 		}
 		if s.do(want(c, "one")).Err == nil {
-			require.Equal(t, ledger.Claimed, s.status(c, "one", target))
+			require.Equal(t, ledger.Claimed, s.status(c, target))
 		}
 	})
 }

@@ -57,8 +57,12 @@ func (*certificateModel) Schema() schema.Schema {
 		},
 		"wait_for_issuance": boolWithDefault(true, "Wait until ACM has issued the certificate. Defaults to `true`."),
 		"record_lifetime": schema.StringAttribute{
-			Optional: true, Computed: true, Default: stringdefault.StaticString(string(untilDestroy)), Validators: lifetimeInput.validators(),
-			MarkdownDescription: "`until_issued` releases the claims after issuance, and then **the certificate renews only if you apply while its renewal is pending**. " +
+			Optional:   true,
+			Computed:   true,
+			Default:    stringdefault.StaticString(string(untilDestroy)),
+			Validators: lifetimeInput.validators(),
+			MarkdownDescription: "`until_issued` releases the claims after issuance, " +
+				"and then **the certificate renews only if you apply while its renewal is pending**. " +
 				"Defaults to `until_destroy`.",
 		},
 		"id": computedText("The certificate's ARN."),

@@ -3,6 +3,9 @@ package provider
 import (
 	"errors"
 	"fmt"
+	"slices"
+
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
@@ -14,20 +17,27 @@ import (
 const maxNamesShown = 10
 
 var adviceByReason = map[string]string{
-	"CAA_ERROR":                        `A CAA record forbids Amazon to issue for one of its names: add 0 issue "amazon.com" to that CAA set, and 0 issuewild "amazon.com" if it has issuewild entries. `,
+	"CAA_ERROR": `A CAA record forbids Amazon to issue for one of its names: ` +
+		`add 0 issue "amazon.com" to that CAA set, and 0 issuewild "amazon.com" if it has issuewild entries. `,
 	"DOMAIN_NOT_ALLOWED":               "ACM does not allow one of its names: ask AWS Support to review the domain. ",
 	"ADDITIONAL_VERIFICATION_REQUIRED": "ACM wants more proof for one of its names: open a case with AWS Support. ",
 	"INVALID_PUBLIC_DOMAIN":            "One of its names is not a public domain: correct the name. ",
 }
 
 func certificateAdvice(err error) string {
+	// What public DNS showed is already in the message, and is more exact.
+	stuck, _ := errors.AsType[*claims.StuckError](err)
+	explained := stuck != nil && slices.ContainsFunc(stuck.Names, func(name claims.StuckName) bool { return name.Problem != nil })
+	general := func(reason string) string {
+		return lo.Ternary(explained && reason == "CAA_ERROR", "", adviceByReason[reason])
+	}
 	if dead, ok := errors.AsType[*certs.DeadError](err); ok && dead.Status == certs.Deleted {
 		return "Correct the ARN, or request a new certificate."
 	} else if ok {
-		return adviceByReason[dead.Reason] + "Request a new certificate, for example with terraform apply -replace on the aws_acm_certificate."
+		return general(dead.Reason) + "Request a new certificate, for example with terraform apply -replace on the aws_acm_certificate."
 	}
 	if failed, ok := errors.AsType[*certs.RenewalError](err); ok {
-		return adviceByReason[failed.Reason] + "Replace the certificate before it expires."
+		return general(failed.Reason) + "Replace the certificate before it expires."
 	}
 	switch {
 	case is[*certs.MethodError](err):

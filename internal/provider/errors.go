@@ -95,7 +95,8 @@ func recordAdvice(err error) (title, advice string) {
 	case is[*ledger.SecondPolicyError](err):
 		return "Second mail policy", "Nothing was written at this name. Have the owner of the existing value merge yours into it, or claim exactly that value."
 	case is[*ledger.FirstCAAError](err):
-		return "First CAA value", "Nothing was written at this name. Check that every authority which issues for the domain will be listed, then set create_caa_set = true."
+		return "First CAA value", "Nothing was written at this name. Check that every authority which issues for the domain will be listed, " +
+			"then set create_caa_set = true."
 	case is[*ledger.SetFullError](err):
 		return "Record set full", "Remove values that are no longer needed, and apply again."
 	case is[*ledger.FullError](err):

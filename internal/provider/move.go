@@ -30,7 +30,10 @@ func refuseMove(_ context.Context, req resource.MoveStateRequest, resp *resource
 	if strings.HasPrefix(req.SourceTypeName, "shared_") {
 		next = "Apply once with both resources, and then delete the old one, so that the records always have a claim."
 	}
-	resp.Diagnostics.AddError("Cannot move the resource", "Only an aws_route53_record can be moved, and only to a shared_validation_record. Drop the moved block. "+next)
+	resp.Diagnostics.AddError(
+		"Cannot move the resource",
+		"Only an aws_route53_record can be moved, and only to a shared_validation_record. Drop the moved block. "+next,
+	)
 }
 
 func moveAWSRecord(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {

@@ -55,7 +55,10 @@ func (c client) undoForPulumi(ctx context.Context, holder claims.Holder, failed 
 		diags.AddError("Claims left behind", fmt.Sprintf("Pulumi keeps no state of a failed step, and its new claims could not be released: %s\n\nRun: %s",
 			sentence(err), releaseCommand(failed.ID)+nameFlags(undone.Held)))
 	} else {
-		diags.AddError("New claims released", "Pulumi keeps no state of a failed step, so the claims that this one added were released. The next up makes them again.")
+		diags.AddError(
+			"New claims released",
+			"Pulumi keeps no state of a failed step, so the claims that this one added were released. The next up makes them again.",
+		)
 	}
 	return append(lo.Without(failed.Held, added...), undone.Held...)
 }

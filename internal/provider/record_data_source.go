@@ -43,10 +43,15 @@ func (*recordDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 				Optional: true, Computed: true, Validators: zoneIDInput.validators(),
 				MarkdownDescription: "The zone to read. Defaults to the closest public zone that holds the name.",
 			},
-			"exists": schema.BoolAttribute{Computed: true, MarkdownDescription: "Whether the record is there, with no routing policy, and with `value` if that is given."},
+			"exists": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the record is there, with no routing policy, and with `value` if that is given.",
+			},
 			"value": schema.StringAttribute{
-				Optional: true, Computed: true,
-				MarkdownDescription: "The value to look for, which TXT and CAA need. Defaults to the CNAME's value in lower case with no final dot, or null if there is none.",
+				Optional: true,
+				Computed: true,
+				MarkdownDescription: "The value to look for, which TXT and CAA need. " +
+					"Defaults to the CNAME's value in lower case with no final dot, or null if there is none.",
 			},
 			"ttl": schema.Int64Attribute{Computed: true, MarkdownDescription: "Its TTL in seconds, or null if it does not exist."},
 			"origin": schema.StringAttribute{

@@ -45,8 +45,10 @@ func sharingSettings() settings {
 	return settings{
 		"owner": text("A label that tells people who holds a claim, such as `payments/prod`. It has 1 to 128 characters and is **public in DNS**. "+
 			"Defaults to `SHARED_OWNER`.", ownerInput),
-		"keep_if_in_use": flag("Before deleting one of ACM's records, or a CAA value that Amazon needs, look for certificates that need it, and keep it if there is one. " +
-			"Defaults to `true`."),
+		"keep_if_in_use": flag(
+			"Before deleting one of ACM's records, or a CAA value that Amazon needs, look for certificates that need it, and keep it if there is one. " +
+				"Defaults to `true`.",
+		),
 		"in_use_grace": text("How long a destroy waits for ACM to stop reporting a certificate as in use, before it keeps the record and warns. "+
 			"Defaults to `\"2m\"`.", durationInput),
 		"certificate_regions": notEmpty(textSet("The regions in which to look for such certificates, besides that of the resource's own. "+

@@ -34,7 +34,9 @@ var timeoutInput = input[time.Duration]{"timeout", func(text string) (time.Durat
 
 func timeoutsBlock() schema.Block {
 	keys := attributes{}
-	for op, what := range map[operation]string{creating: "creation, waits included", reading: "a refresh", updating: "an update, waits included", deleting: "a destroy"} {
+	for op, what := range map[operation]string{
+		creating: "creation, waits included", reading: "a refresh", updating: "an update, waits included", deleting: "a destroy",
+	} {
 		keys[string(op)] = optionalText(fmt.Sprintf("The limit on %s. Defaults to `\"%.0fm\"`.", what, defaultTimeouts[op].Minutes()), timeoutInput)
 	}
 	return schema.SingleNestedBlock{MarkdownDescription: "How long each operation may take.", Attributes: keys}

@@ -57,7 +57,11 @@ func word(notice claims.Notice) warning {
 		return warning{"Claims not checked", sentence(n.Cause),
 			"If the configuration now names another zone or certificate, the next apply moves the claims. Otherwise: " + advice}
 	case claims.Unseen:
-		return warning{"Record is not where DNS looks", sentence(n.Cause), strings.TrimSpace("Until that changes, a certificate that needs it cannot renew. " + zoneAdvice(n.Cause))}
+		return warning{
+			"Record is not where DNS looks",
+			sentence(n.Cause),
+			strings.TrimSpace("Until that changes, a certificate that needs it cannot renew. " + zoneAdvice(n.Cause)),
+		}
 	case claims.Unreadable:
 		return warning{"Sidecar unreadable", sentence(n.Cause), ""}
 	case claims.PrivateZone:
@@ -70,8 +74,11 @@ func word(notice claims.Notice) warning {
 		return warning{"Name repeats its zone", fmt.Sprintf("%s ends with its zone's name twice. Did you mean %s?", n.Name, n.Meant),
 			"Names are full names, and ACM's already end with the domain. Correct the name and apply: the wrong record is then released."}
 	case claims.Shadowed:
-		return warning{"Wildcard may stop answering", fmt.Sprintf("%s has no record of its own, and %s does not answer for a name once anything is at or under it.", n.Name, n.Wildcard),
-			"If clients reach that name through the wildcard, give it a record of its own."}
+		return warning{
+			"Wildcard may stop answering",
+			fmt.Sprintf("%s has no record of its own, and %s does not answer for a name once anything is at or under it.", n.Name, n.Wildcard),
+			"If clients reach that name through the wildcard, give it a record of its own.",
+		}
 	case claims.Copied:
 		return warning{"State seems to be a copy",
 			fmt.Sprintf("Claim %s is held by %s for another certificate, so it was left alone, and this resource has drawn a new one.", n.Claim.ID, n.Claim.Owner),

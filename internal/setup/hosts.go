@@ -22,10 +22,11 @@ type HostConfig interface {
 	Open(trouble *wait.Trouble) (dns.Host, error)
 }
 
-// The settings of each kind of host.
 type (
+	// Cloudflare is the settings of that host.
 	Cloudflare = cloudflare.Config
-	RFC2136    = rfc2136.Config
+	// RFC2136 is the settings of a name server.
+	RFC2136 = rfc2136.Config
 )
 
 // OverlapError says that two kinds of host are given the same names.

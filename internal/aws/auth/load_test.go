@@ -47,7 +47,12 @@ func TestSettingsWinOverTheEnvironmentAndThatOverDefaults(t *testing.T) {
 	}
 	resolve := func(settings auth.Settings, environment map[string]string) resolved {
 		options := acm.NewFromConfig(load(t, settings, environment)).Options()
-		return resolved{options.Region, aws.ToString(options.BaseEndpoint), options.Retryer.MaxAttempts(), options.EndpointOptions.UseFIPSEndpoint == aws.FIPSEndpointStateEnabled}
+		return resolved{
+			options.Region,
+			aws.ToString(options.BaseEndpoint),
+			options.Retryer.MaxAttempts(),
+			options.EndpointOptions.UseFIPSEndpoint == aws.FIPSEndpointStateEnabled,
+		}
 	}
 	assert.Equal(t, resolved{"us-east-1", "", 26, false}, resolve(auth.Settings{}, nil))
 

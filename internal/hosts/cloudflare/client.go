@@ -28,7 +28,7 @@ import (
 
 const (
 	kind       dns.HostKind = "cloudflare"
-	maxRetries              = 8
+	maxRetries int          = 8
 )
 
 // Config names a token. What is not set comes from the variables of Cloudflare's own provider.

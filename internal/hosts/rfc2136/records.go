@@ -34,7 +34,8 @@ func toRecords(set dns.Set, values []string) []wire.RR {
 			var flags byte
 			var tag string
 			_, _ = fmt.Sscanf(value, "%d %s", &flags, &tag)
-			parts, _ := dns.Unquote(value[strings.Index(value, `"`):])
+			_, quoted, _ := strings.Cut(value, `"`)
+			parts, _ := dns.Unquote(`"` + quoted)
 			data = append([]byte{flags, byte(len(tag))}, tag+strings.Join(parts, "")...)
 		default:
 			records = append(records, &wire.CNAME{Hdr: header, Target: wire.Fqdn(value)})

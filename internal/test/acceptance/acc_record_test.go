@@ -23,7 +23,10 @@ const (
 )
 
 func accRecord(label, name string, more ...string) string {
-	return block("shared_validation_record", label, append(more, `zone_id = "ZONE"`, fmt.Sprintf(`name = "%s.DOMAIN."`, name), fmt.Sprintf("value = %q", target))...)
+	return block(
+		"shared_validation_record",
+		label,
+		append(more, `zone_id = "ZONE"`, fmt.Sprintf(`name = "%s.DOMAIN."`, name), fmt.Sprintf("value = %q", target))...)
 }
 
 func updates(address string) resource.ConfigPlanChecks {
@@ -36,16 +39,21 @@ func has(address, attribute string, value knownvalue.Check) statecheck.StateChec
 
 func TestAccRecordIsUpdatedInPlace(t *testing.T) {
 	a := newAccount(t)
-	a.run(0,
+	a.run(
+		0,
 		resource.TestStep{Config: accRecord("a", "_a"), Check: a.claimed("_a", "one"), ConfigStateChecks: []statecheck.StateCheck{
 			has(recordA, "id", knownvalue.StringExact(a.zoneID+"/_a."+a.domain)),
 			has(recordA, "fqdn", knownvalue.StringExact("_a."+a.domain)),
 			has(recordA, "claim_status", knownvalue.StringExact("claimed")),
 		}},
-		resource.TestStep{Config: accRecord("a", "_a", `owner = "two"`, "ttl = 60", "wait_for_propagation = true"), ConfigPlanChecks: updates(recordA), Check: a.check(func() {
-			assert.EqualValues(t, 60, *a.set("_a").TTL)
-			assert.Contains(t, values(a.set("_claims._a"))[0]+values(a.set("_claims._a"))[1], "owner=two")
-		})},
+		resource.TestStep{
+			Config:           accRecord("a", "_a", `owner = "two"`, "ttl = 60", "wait_for_propagation = true"),
+			ConfigPlanChecks: updates(recordA),
+			Check: a.check(func() {
+				assert.EqualValues(t, 60, *a.set("_a").TTL)
+				assert.Contains(t, values(a.set("_claims._a"))[0]+values(a.set("_claims._a"))[1], "owner=two")
+			}),
+		},
 		resource.TestStep{Config: accRecord("a", "_b"), ConfigPlanChecks: updates(recordA), Check: a.check(func() { assert.Nil(t, a.set("_a").Name) })},
 		resource.TestStep{Config: strings.Replace(accRecord("a", "_b"), "9c1b", "0000", 1), ConfigPlanChecks: updates(recordA), Check: a.check(func() {
 			assert.Equal(t, []string{"_0000.acm-validations.aws."}, values(a.set("_b")))
@@ -59,12 +67,16 @@ func TestAccSpellingsMeanTheSameRecord(t *testing.T) {
 		return block("shared_validation_record", label, append(more,
 			`zone_id = "/hostedzone/ZONE"`, `name = upper("_a.DOMAIN")`, `value = "_9C1B.ACM-validations.aws"`, `type = "cname"`)...)
 	}
-	a.run(0,
+	a.run(
+		0,
 		resource.TestStep{Config: accRecord("a", "_a")},
 		resource.TestStep{Config: respelled("a"), PlanOnly: true},
-		resource.TestStep{Config: accRecord("a", "_a") + respelled("b", "ttl = 5"), Check: resource.ComposeTestCheckFunc(a.claimed("_a", "one", "one"), a.check(func() {
-			assert.EqualValues(t, 300, *a.set("_a").TTL)
-		}))},
+		resource.TestStep{
+			Config: accRecord("a", "_a") + respelled("b", "ttl = 5"),
+			Check: resource.ComposeTestCheckFunc(a.claimed("_a", "one", "one"), a.check(func() {
+				assert.EqualValues(t, 300, *a.set("_a").TTL)
+			})),
+		},
 		resource.TestStep{Config: respelled("b", "ttl = 5"), Check: a.claimed("_a", "one")},
 	)
 }
@@ -79,13 +91,23 @@ func TestAccARecordMadeByHandIsUsedAndKept(t *testing.T) {
 func TestAccDeletePreexistingTakesEffectWhenSwitchedOn(t *testing.T) {
 	a := newAccount(t)
 	a.putCNAME("_a", target)
-	a.run(0, resource.TestStep{Config: accRecord("a", "_a")}, resource.TestStep{Config: accRecord("a", "_a", "delete_preexisting = true"), Check: a.claimed("_a", "one")})
+	a.run(
+		0,
+		resource.TestStep{Config: accRecord("a", "_a")},
+		resource.TestStep{Config: accRecord("a", "_a", "delete_preexisting = true"), Check: a.claimed("_a", "one")},
+	)
 }
 
 func TestAccARecordWithAnotherValueIsRefused(t *testing.T) {
 	a := newAccount(t)
 	before := a.putCNAME("_a", "elsewhere.example.net.")
-	a.run(1, resource.TestStep{Config: accRecord("a", "_a", "delete_preexisting = true"), ExpectError: regexp.MustCompile(`(?s)Record has another value.*elsewhere\.example\.net`)})
+	a.run(
+		1,
+		resource.TestStep{
+			Config:      accRecord("a", "_a", "delete_preexisting = true"),
+			ExpectError: regexp.MustCompile(`(?s)Record has another value.*elsewhere\.example\.net`),
+		},
+	)
 	assert.Equal(t, []types.ResourceRecordSet{before}, a.sets())
 }
 
@@ -119,15 +141,25 @@ func TestAccImportDrawsNoClaim(t *testing.T) {
 	steps := []resource.TestStep{{Config: accRecord("a", "_a")}}
 	name := "_a." + a.domain
 	relative := "_a." + strings.Split(a.domain, ".")[0]
-	for _, id := range []string{a.zoneID + "/" + name, a.zoneID + "_" + name + "_CNAME", a.zoneID + "_" + relative + "_CNAME", " " + strings.ToUpper(name) + ".\n"} {
-		steps = append(steps, resource.TestStep{ResourceName: recordA, ImportState: true, ImportStateId: id, ImportStateCheck: func(states []*terraform.InstanceState) error {
-			imported := states[0].Attributes
-			assert.Equal(t, []string{a.zoneID, name, "_9c1b.acm-validations.aws", "unclaimed", ""},
-				[]string{imported["zone_id"], imported["name"], imported["value"], imported["claim_status"], imported["claim_id"]})
-			return nil
-		}})
+	for _, id := range []string{
+		a.zoneID + "/" + name, a.zoneID + "_" + name + "_CNAME", a.zoneID + "_" + relative + "_CNAME", " " + strings.ToUpper(name) + ".\n",
+	} {
+		steps = append(
+			steps,
+			resource.TestStep{ResourceName: recordA, ImportState: true, ImportStateId: id, ImportStateCheck: func(states []*terraform.InstanceState) error {
+				imported := states[0].Attributes
+				assert.Equal(t, []string{a.zoneID, name, "_9c1b.acm-validations.aws", "unclaimed", ""},
+					[]string{imported["zone_id"], imported["name"], imported["value"], imported["claim_status"], imported["claim_id"]})
+				return nil
+			}},
+		)
 	}
-	a.run(0, append(steps, resource.TestStep{ResourceName: recordA, ImportState: true, ImportStateId: "_b." + a.domain, ExpectError: regexp.MustCompile("no plain CNAME")})...)
+	a.run(
+		0,
+		append(
+			steps,
+			resource.TestStep{ResourceName: recordA, ImportState: true, ImportStateId: "_b." + a.domain, ExpectError: regexp.MustCompile("no plain CNAME")},
+		)...)
 }
 
 func TestAccRecordsMayBeUnknownUntilApply(t *testing.T) {

@@ -116,7 +116,13 @@ func TestExplicitZonesNeedNoRightToList(t *testing.T) {
 	org := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.org"}))
 	orgName, _ := simtest.Proof("example.org")
 	arn := b.Request("example.com", "example.org")
-	explicit, discovered := b.workspace("explicit", validation(arn, "zone_id = var.zone_id", fmt.Sprintf(`zone_ids = { "example.org" = %q }`, org.Zone))), b.workspace("found", validation(arn))
+	explicit, discovered := b.workspace(
+		"explicit",
+		validation(arn, "zone_id = var.zone_id", fmt.Sprintf(`zone_ids = { "example.org" = %q }`, org.Zone)),
+	), b.workspace(
+		"found",
+		validation(arn),
+	)
 	discovered.apply()
 
 	b.Deny(accessKey, "route53:ListHostedZones*")

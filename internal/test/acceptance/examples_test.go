@@ -133,7 +133,12 @@ func TestExampleNewAccount(t *testing.T) {
 	b := limitedBed(t, awssim.Options{})
 	const account = "444444444444"
 	b.limit("arn:aws:iam::"+account+":role/OrganizationAccountAccessRole", "apply")
-	zone, spec := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.org", Account: account})), awssim.CertificateSpec{Names: []string{"example.org"}, Account: account}
+	zone, spec := b.In(
+		b.CreateZone(awssim.ZoneSpec{Name: "example.org", Account: account}),
+	), awssim.CertificateSpec{
+		Names:   []string{"example.org"},
+		Account: account,
+	}
 	w := b.example("new-account", "account_id", account, "certificate_arn", b.RequestCertificate(spec))
 	w.run("plan")
 	assert.Empty(t, b.Calls("*"))

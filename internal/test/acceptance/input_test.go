@@ -33,11 +33,12 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 		"with two SPF values":                          {many, `records = [for v in ["a", "mx"] : { name = "example.com", type = "TXT", value = "v=spf1 ${v}" }]`},
 		"In owner, the owner has 129 characters":       {one, name, value, fmt.Sprintf("owner = %q", strings.Repeat("é", 129))},
 		"ttl value must be between":                    {one, name, value, "ttl = -1"},
-		"a CNAME has one value":                        {many, `records = [{ name = "a.example.com", value = "b.net" }, { name = "A.example.com.", value = "c.net" }]`},
-		"is not the ARN of an ACM certificate":         {certificate, `certificate_arn = "arn:aws:iam::111111111111:server-certificate/web"`},
-		"Remove wait_for_issuance = false":             {certificate, arn, untilIssued, "wait_for_issuance = false"},
-		"example.com is spelled in two ways":           {certificate, arn, `zone_ids = { "example.com" = "Z1", "Example.com." = "Z2" }`},
-		"one of until_destroy, until_issued":           {certificate, arn, `record_lifetime = "forever"`},
+		"a CNAME has one value": {many, `records = [{ name = "a.example.com", value = "b.net" }, ` +
+			`{ name = "A.example.com.", value = "c.net" }]`},
+		"is not the ARN of an ACM certificate": {certificate, `certificate_arn = "arn:aws:iam::111111111111:server-certificate/web"`},
+		"Remove wait_for_issuance = false":     {certificate, arn, untilIssued, "wait_for_issuance = false"},
+		"example.com is spelled in two ways":   {certificate, arn, `zone_ids = { "example.com" = "Z1", "Example.com." = "Z2" }`},
+		"one of until_destroy, until_issued":   {certificate, arn, `record_lifetime = "forever"`},
 	} {
 		hcl, causes = append(hcl, block(arguments[0], fmt.Sprint("r", len(hcl)), arguments[1:]...)), append(causes, cause)
 	}
@@ -47,7 +48,10 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 	w.with(apexRecord(), providerBlock(`in_use_grace = "soon"`, `certificate_regions = ["us-east"]`, `allowed_account_ids = ["1"]`,
 		`dns_role { role_arn = "" }`, `endpoints { sts = "localhost" }`, `resolver = "a b"`))
 	w.fails("apply", "not a length of time", "not an AWS region", "not an AWS account id", "not the ARN of a role", "not a URL", "not a resolver")
-	w.with(apexRecord(), providerBlock("certificate_regions = []", "allowed_account_ids = []", fmt.Sprintf("dns_role {\nrole_arn = %q\ndomains = []\n}", firstRole)))
+	w.with(
+		apexRecord(),
+		providerBlock("certificate_regions = []", "allowed_account_ids = []", fmt.Sprintf("dns_role {\nrole_arn = %q\ndomains = []\n}", firstRole)),
+	)
 	w.fails("plan", "certificate_regions is empty", "allowed_account_ids is empty", "dns_role[0].domains is empty")
 	w.with(apexRecord()).fails("plan -var=zone_id=example.com", `"example.com" is not a hosted zone id`)
 	assert.Empty(t, b.Calls("*"))
@@ -81,7 +85,15 @@ func TestWhatUsersTypeGivesTheCleanResult(t *testing.T) {
 		zone := typed(string(b.Zone))
 		return []string{
 			providerBlock("region = "+typed("us-east-1"), "certificate_regions = ["+typed("eu-west-1")+"]", "in_use_grace = "+typed("1s")),
-			block("shared_validation_record", "a", "zone_id = "+zone, "name = "+typed(apex), "value = "+typed(apexValue), "certificate_arn = "+typed(arn), "type = "+typed("CNAME")),
+			block(
+				"shared_validation_record",
+				"a",
+				"zone_id = "+zone,
+				"name = "+typed(apex),
+				"value = "+typed(apexValue),
+				"certificate_arn = "+typed(arn),
+				"type = "+typed("CNAME"),
+			),
 			block("shared_validation_records", "a", fmt.Sprintf("records = [{ name = %s, value = %s }]", typed(apex), typed(apexValue)), `owner = file("owner.txt")`),
 			block("shared_certificate_validation", "a", "certificate_arn = "+typed(arn), "wait_for_issuance = false", "record_lifetime = "+typed("until_destroy"),
 				fmt.Sprintf("zone_ids = { (%s) = %s }", typed("example.com"), zone), "exclude_domains = ["+typed("example.net")+"]"),

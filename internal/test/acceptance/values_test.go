@@ -12,7 +12,10 @@ import (
 )
 
 func value(label, name, kind, text string, more ...string) string {
-	return block("shared_validation_record", label, append(more, fmt.Sprintf("name = %q", name), fmt.Sprintf("type = %q", kind), fmt.Sprintf("value = %q", text))...)
+	return block(
+		"shared_validation_record",
+		label,
+		append(more, fmt.Sprintf("name = %q", name), fmt.Sprintf("type = %q", kind), fmt.Sprintf("value = %q", text))...)
 }
 
 func TestThreeConfigurationsShareATXTSet(t *testing.T) {

@@ -56,7 +56,9 @@ type certificateRequest struct {
 
 func (s *Server) requestOverWire(call Call, in certificateRequest) ([]byte, *Error) {
 	names := append([]string{in.DomainName}, slices.DeleteFunc(in.SubjectAlternativeNames, func(name string) bool { return name == in.DomainName })...)
-	c := s.requestCertificate(CertificateSpec{Names: names, Account: call.Account, Region: call.Region, Method: cmp.Or(in.ValidationMethod, "EMAIL"), Key: in.KeyAlgorithm})
+	c := s.requestCertificate(
+		CertificateSpec{Names: names, Account: call.Account, Region: call.Region, Method: cmp.Or(in.ValidationMethod, "EMAIL"), Key: in.KeyAlgorithm},
+	)
 	return jsonReply(byARN{c.arn})
 }
 
@@ -116,7 +118,8 @@ func (s *Server) listCertificates(call Call, in listRequest) ([]byte, *Error) {
 	}
 	var summaries []summary
 	for _, c := range s.certificates {
-		if c.Account != call.Account || c.Region != call.Region || time.Since(c.created) < s.options.ListLag || !c.deleted.IsZero() && time.Since(c.deleted) >= s.options.ListLag {
+		if c.Account != call.Account || c.Region != call.Region || time.Since(c.created) < s.options.ListLag ||
+			!c.deleted.IsZero() && time.Since(c.deleted) >= s.options.ListLag {
 			continue
 		}
 		if s.poll(c); in.shows(c) {

@@ -130,7 +130,10 @@ func checkShape(changes []Change) *Error {
 	for _, change := range changes {
 		set := change.Set
 		if set.AliasTarget == nil && (set.TTL == nil || len(set.Records) == 0) || !slices.Contains([]Action{Create, Delete, Upsert}, change.Action) {
-			return badRequest("InvalidInput", "Invalid request: Expected exactly one of [AliasTarget, all of [TTL, and ResourceRecords], or TrafficPolicyInstanceId], but found none in Change")
+			return badRequest(
+				"InvalidInput",
+				"Invalid request: Expected exactly one of [AliasTarget, all of [TTL, and ResourceRecords], or TrafficPolicyInstanceId], but found none in Change",
+			)
 		}
 		key := [4]string{string(change.Action), set.Name, set.Type, set.SetIdentifier}
 		if seen[key] {
@@ -178,7 +181,10 @@ func (z *zone) checkSet(set RecordSet) string {
 			return fmt.Sprintf("Invalid Resource Record: FATAL problem: CAARRDATAIllegalFormat encountered with '%s'", value)
 		case set.Type != "TXT":
 		case !txtValue.MatchString(value):
-			return fmt.Sprintf("Invalid Resource Record: FATAL problem: InvalidCharacterString (Value should be enclosed in quotation marks) encountered with '%s'", value)
+			return fmt.Sprintf(
+				"Invalid Resource Record: FATAL problem: InvalidCharacterString (Value should be enclosed in quotation marks) encountered with '%s'",
+				value,
+			)
 		case len(value) > maxValueLength, slices.ContainsFunc(txtString.FindAllString(value, -1), tooLong):
 			return fmt.Sprintf("Invalid Resource Record: FATAL problem: CharacterStringTooLong (Value is too long) encountered with '%s'", value)
 		}
@@ -218,10 +224,19 @@ func (s *Server) applyChange(z *zone, sets []*RecordSet, change Change) ([]*Reco
 		switch {
 		case other.Type == set.Type && (other.SetIdentifier == "") == (set.SetIdentifier == ""):
 		case set.Type == "CNAME" || other.Type == set.Type:
-			return sets, fmt.Sprintf("RRSet of type %s with DNS name %s is not permitted as it conflicts with other records with the same DNS name in zone %s", set.Type, set.Name, z.Name)
+			return sets, fmt.Sprintf(
+				"RRSet of type %s with DNS name %s is not permitted as it conflicts with other records with the same DNS name in zone %s",
+				set.Type,
+				set.Name,
+				z.Name,
+			)
 		case other.Type == "CNAME":
-			return sets, fmt.Sprintf("RRSet of type %s with DNS name %s is not permitted because a conflicting RRSet of type  CNAME with the same DNS name already exists in zone %s",
-				set.Type, set.Name, z.Name)
+			return sets, fmt.Sprintf(
+				"RRSet of type %s with DNS name %s is not permitted because a conflicting RRSet of type  CNAME with the same DNS name already exists in zone %s",
+				set.Type,
+				set.Name,
+				z.Name,
+			)
 		}
 	}
 	return slices.Insert(sets, i, &set), ""

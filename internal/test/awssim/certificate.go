@@ -55,8 +55,22 @@ func (s *Server) requestCertificate(spec CertificateSpec) *certificate {
 	spec.Key, spec.Origin = cmp.Or(spec.Key, "RSA_2048"), cmp.Or(spec.Origin, "AWS_MANAGED")
 	id := s.randomText("0123456789abcdef", 32)
 	c := &certificate{
-		CertificateSpec: spec, created: time.Now(), status: Pending, validated: map[string]time.Time{}, users: map[string]time.Time{},
-		arn: fmt.Sprintf("arn:%s:acm:%s:%s:certificate/%s-%s-%s-%s-%s", partition(spec.Region), spec.Region, spec.Account, id[:8], id[8:12], id[12:16], id[16:20], id[20:]),
+		CertificateSpec: spec,
+		created:         time.Now(),
+		status:          Pending,
+		validated:       map[string]time.Time{},
+		users:           map[string]time.Time{},
+		arn: fmt.Sprintf(
+			"arn:%s:acm:%s:%s:certificate/%s-%s-%s-%s-%s",
+			partition(spec.Region),
+			spec.Region,
+			spec.Account,
+			id[:8],
+			id[8:12],
+			id[12:16],
+			id[16:20],
+			id[20:],
+		),
 	}
 	if spec.Type != "AMAZON_ISSUED" || spec.MovingToDNS {
 		c.status, c.issued = Issued, c.created

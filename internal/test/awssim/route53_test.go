@@ -99,7 +99,10 @@ func TestListsSortByReversedLabelsAndPage(t *testing.T) {
 		b.Put(name, "TXT", `"a"`)
 	}
 	var names []string
-	pages := route53.NewListResourceRecordSetsPaginator(client(b), &route53.ListResourceRecordSetsInput{HostedZoneId: new(string(b.Zone)), StartRecordName: new("0.example.com")})
+	pages := route53.NewListResourceRecordSetsPaginator(
+		client(b),
+		&route53.ListResourceRecordSetsInput{HostedZoneId: new(string(b.Zone)), StartRecordName: new("0.example.com")},
+	)
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(t.Context())
 		require.NoError(t, err)

@@ -65,7 +65,9 @@ func (s *Server) routeSTS(x *exchange) {
 		x.Resource = form.Get("RoleArn")
 		x.perform = func() ([]byte, *Error) { return s.assumeRole(operation, form) }
 	default:
-		x.reject(&Error{Status: http.StatusForbidden, Code: "AccessDenied", Message: "The simulator does not have this operation: " + x.http.URL.Path + " " + operation})
+		x.reject(
+			&Error{Status: http.StatusForbidden, Code: "AccessDenied", Message: "The simulator does not have this operation: " + x.http.URL.Path + " " + operation},
+		)
 	}
 }
 

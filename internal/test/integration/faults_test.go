@@ -135,7 +135,7 @@ func TestARealRefusalEndsWithAWSsMessage(t *testing.T) {
 }
 
 func TestASidecarThatComesAndGoesIsNotTakenForARefusal(t *testing.T) {
-	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+	run(t, awssim.Options{}, func(_ *testing.T, b *bed) {
 		b.Intercept(func(call awssim.Call) awssim.Fault {
 			if b.Set(apex, "CNAME") != nil && b.Writes() <= 4 {
 				b.Remove(apex, "CNAME")

@@ -18,8 +18,8 @@ const api = "api.dev.example.com"
 
 var apiProof, _ = simtest.Proof(api)
 
-func (b *bed) delegate(name string) *simtest.Bed {
-	child := b.In(b.CreateZone(awssim.ZoneSpec{Name: name}))
+func (b *bed) delegateDev() *simtest.Bed {
+	child := b.In(b.CreateZone(awssim.ZoneSpec{Name: "dev.example.com"}))
 	require.NoError(b.T, b.Delegate(b.Zone, child.Zone))
 	return child
 }
@@ -34,7 +34,7 @@ func TestARecordFollowsEachDelegationThatComesLater(t *testing.T) {
 	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		v, old := b.validate(b.validation(b.Serving(awssim.CertificateSpec{Names: []string{api}}))), b.Bed
 		for range 2 {
-			child := b.delegate("dev.example.com")
+			child := b.delegateDev()
 			assert.Equal(t, claims.ZoneChanged, b.refreshValidation(v).Status)
 			v.Wanted = nil
 			v = b.validate(v)
@@ -68,17 +68,17 @@ func TestEachPlanWarnsOfADelegationThatCannotBeFollowed(t *testing.T) {
 func TestAGivenZoneWhoseParentLeadsElsewhereIsWarnedOf(t *testing.T) {
 	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		v := b.validation(b.Request(api))
-		v.Zones.Default = dns.ZoneID(b.delegate("dev.example.com").Zone)
+		v.Zones.Default = dns.ZoneID(b.delegateDev().Zone)
 		v = b.validate(v)
 		assert.Equal(t, 3, b.count("route53:*", func() { assert.Empty(t, b.refreshValidation(v).Notices) }))
-		b.delegate("dev.example.com")
+		b.delegateDev()
 		require.ErrorContains(t, only[claims.Unseen](t, b.refreshValidation(v).Notices).Cause, "is not delegated from its parent")
 	})
 }
 
 func TestAFirstClaimThatDNSWouldNotSeeIsRefused(t *testing.T) {
 	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
-		child := b.delegate("dev.example.com")
+		child := b.delegateDev()
 		v := b.validation(b.Idle(api))
 		v.Zones = b.explicit()
 		_, err := b.engine().Validate(b.ctx(), v)

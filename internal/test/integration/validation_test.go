@@ -98,8 +98,10 @@ func TestAWaitThatEndsEarlyListsWhatIsPending(t *testing.T) {
 		shopName, shopValue := simtest.Proof("shop.example.net")
 		stuck, _ := errors.AsType[*claims.StuckError](err)
 		require.Len(t, stuck.Names, 2)
-		assert.EqualValues(t, []any{devName, string(dev), shopName, true},
-			[]any{string(stuck.Names[0].Record.Name), string(stuck.Names[0].Zone.ID), string(stuck.Names[1].Record.Name), stuck.Names[1].Excluded})
+		assert.EqualValues(t, devName, stuck.Names[0].Record.Name)
+		assert.EqualValues(t, dev, stuck.Names[0].Zone.ID)
+		assert.EqualValues(t, shopName, stuck.Names[1].Record.Name)
+		assert.True(t, stuck.Names[1].Excluded)
 		assert.Len(t, validated.Held, 2)
 		assert.Equal(t, 2, b.Writes(), "nothing is written after the wait ends")
 

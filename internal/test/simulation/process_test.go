@@ -176,7 +176,8 @@ func (p *process) call(ctx context.Context, label string, fault event, effect fu
 func isCommit(label string) bool { return strings.HasPrefix(label, "commit") }
 
 func (p *process) count(label string) {
-	if strings.HasPrefix(label, "describe") && slices.ContainsFunc(p.certificates, func(c *certificate) bool { return !c.issued && strings.HasSuffix(label, c.arn.ID) }) {
+	if strings.HasPrefix(label, "describe") &&
+		slices.ContainsFunc(p.certificates, func(c *certificate) bool { return !c.issued && strings.HasSuffix(label, c.arn.ID) }) {
 		return
 	}
 	p.requests++

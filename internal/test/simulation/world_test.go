@@ -32,7 +32,7 @@ var (
 
 const (
 	sharedSet dns.Name = "example.com"
-	elsewhere          = "elsewhere.example.net."
+	elsewhere string   = "elsewhere.example.net."
 )
 
 // event is something that a schedule may contain.

@@ -133,6 +133,20 @@ func (w *Workspace) Run(args ...string) (string, error) {
 	output, err := w.Command(w.kit.Terraform, args...).CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("terraform %v: %w\n%s", args, err, output)
+	} else if args[0] == "init" {
+		err = w.dropChecksums()
 	}
 	return string(output), err
+}
+
+var checksums = regexp.MustCompile(`(?s)  hashes = \[.*?\]\n`)
+
+// dropChecksums spares each command a second of hashing hashicorp/aws, which is over a gigabyte.
+func (w *Workspace) dropChecksums() error {
+	lock := filepath.Join(w.Dir, ".terraform.lock.hcl")
+	text, err := os.ReadFile(lock)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	return cmp.Or(err, os.WriteFile(lock, checksums.ReplaceAll(text, nil), 0o600))
 }
