@@ -1,5 +1,6 @@
 VERSION := 0.1.0
-ADDRESS := terraform.local/local/shared
+SOURCE := terraform.local/local/shared
+ADDRESS := $(if $(word 3,$(subst /, ,$(SOURCE))),,registry.terraform.io/)$(SOURCE)
 BINARY := terraform-provider-shared
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 

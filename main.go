@@ -20,7 +20,7 @@ func main() {
 	// Terraform and OpenTofu set this variable for every plugin that they start.
 	if len(os.Args) > 1 || os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "" {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-		code := cli.Program{Version: version, Address: provider.Address, Stdout: os.Stdout, Stderr: os.Stderr}.Run(ctx, os.Args[1:])
+		code := cli.Program{Version: version, Source: provider.Source, Stdout: os.Stdout, Stderr: os.Stderr}.Run(ctx, os.Args[1:])
 		stop()
 		os.Exit(int(code))
 	}

@@ -32,8 +32,8 @@ The exit code is 0 for clean, 2 for findings or work left to do, and 1 for an er
 // Program is what a command runs in.
 type Program struct {
 	Version string
-	// Address is the provider's source, for the files that migrate writes.
-	Address        string
+	// Source is the provider's address, for the files that migrate writes.
+	Source        string
 	Stdout, Stderr io.Writer
 	// HTTPClient, if set, carries the calls to AWS.
 	HTTPClient aws.HTTPClient

@@ -42,7 +42,7 @@ func (p Program) migrate(c migrateCommand, asJSON bool) ExitCode {
 		return p.fail(err)
 	}
 	result := migrate.Tree(files, migrate.Options{
-		ProviderSource: p.Address, Owner: string(c.Owner), ModuleSource: string(c.ModuleSource), Links: links,
+		ProviderSource: p.Source, Owner: string(c.Owner), ModuleSource: string(c.ModuleSource), Links: links,
 	})
 	report := &migration{Changes: []fileChange{}, Left: []leftAlone{}, Unconfigured: append([]migrate.Path{}, result.Unconfigured...)}
 	for _, item := range result.Left {

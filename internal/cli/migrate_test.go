@@ -28,7 +28,7 @@ func TestMigrateWritesOnlyWhenTold(t *testing.T) {
 	require.NoError(t, os.Symlink("../target.txt", filepath.Join(dir, "linked/validation.tf")))
 	run := func(want cli.ExitCode, args ...string) string {
 		var output strings.Builder
-		code := cli.Program{Address: "example/shared", Stdout: &output, Stderr: &output}.Run(t.Context(), append([]string{"migrate"}, args...))
+		code := cli.Program{Source: "example/shared", Stdout: &output, Stderr: &output}.Run(t.Context(), append([]string{"migrate"}, args...))
 		require.Equal(t, want, code, output.String())
 		return output.String()
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 )
 
-// Address is the provider's source address.
-const Address = "terraform.local/local/shared"
+// Source is the provider's address as a configuration gives it.
+const Source = "terraform.local/local/shared"
 
 // Serve runs the plugin until Terraform stops it.
 func Serve(version string) error {
@@ -19,5 +19,5 @@ func Serve(version string) error {
 			_ = os.Setenv(variable, cmp.Or(os.Getenv(variable), "off"))
 		}
 	}
-	return tf6server.Serve(Address, providerserver.NewProtocol6(New(version)))
+	return tf6server.Serve(Source, providerserver.NewProtocol6(New(version)))
 }

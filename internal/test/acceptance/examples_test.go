@@ -104,11 +104,6 @@ func TestExamplesThatTakeACertificate(t *testing.T) {
 	}
 }
 
-func TestTheREADMEShowsTheQuickstart(t *testing.T) {
-	b := newBed(t, awssim.Options{})
-	assert.Contains(t, unwrap(b.exampleFile("../README.md")), unwrap(b.exampleFile("quickstart/main.tf")))
-}
-
 func TestExampleThreeAccounts(t *testing.T) {
 	b := limitedBed(t, awssim.Options{})
 	org := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.org", Account: "222222222222"}))

@@ -86,15 +86,14 @@ func TestOneCertificateSpansThreeHosts(t *testing.T) {
 	})
 	zones := func() string { return b.Text() + bind.text() + cloudflare.text() }
 	before, arn := zones(), b.Request("example.com", bind.domain, cloudflare.domain)
-	teams := lo.Times(2, func(i int) workspace {
-		w := b.workspace(fmt.Sprint("team", i), validation(arn),
-			providerBlock(`rfc2136 { domains = ["example.org"] }`, `cloudflare { domains = ["example.net"] }`))
+	teams := lo.Times(2, func(int) workspace {
+		w := b.example("other-hosts", "certificate_arn", arn)
 		w.Env = lo.Assign(w.Env, bind.environment, cloudflare.environment)
 		w.apply()
 		return w
 	})
 	assert.Equal(t, awssim.Issued, b.Certificate(arn).Status)
-	assert.Equal(t, 6, strings.Count(zones(), "owner=team"))
+	assert.Equal(t, 6, strings.Count(zones(), "claim="))
 	assert.Contains(t, teams[0].command("audit", "--rfc2136", bind.domain, "--cloudflare", cloudflare.domain), "No findings")
 	teams[0].destroy()
 	teams[1].requireEmptyPlan()

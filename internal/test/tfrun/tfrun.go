@@ -13,14 +13,19 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+
+	tfaddr "github.com/hashicorp/terraform-registry-address"
 )
 
-const platform = runtime.GOOS + "_" + runtime.GOARCH
+const (
+	platform = runtime.GOOS + "_" + runtime.GOARCH
+	source   = "terraform.local/local/shared"
+)
 
 // RequiredProviders goes in every configuration that is written on the fly.
 const RequiredProviders = `terraform {
   required_providers {
-    shared = { source = "terraform.local/local/shared" }
+    shared = { source = "` + source + `" }
   }
 }
 `
@@ -50,7 +55,7 @@ func BuildCommit(dir, commit string) (*Kit, error) {
 	return buildFrom(filepath.Join(dir, "source"), dir)
 }
 
-func buildFrom(source, dir string) (*Kit, error) {
+func buildFrom(checkout, dir string) (*Kit, error) {
 	terraform, err := exec.LookPath(cmp.Or(os.Getenv("TF_ACC_TERRAFORM_PATH"), "terraform"))
 	if err != nil {
 		return nil, fmt.Errorf("%w; run this through make, which installs Terraform", err)
@@ -58,15 +63,22 @@ func buildFrom(source, dir string) (*Kit, error) {
 	mirror, aws := filepath.Join(dir, "mirror"), os.Getenv("AWS_PROVIDER_MIRROR")
 	kit := &Kit{
 		Terraform: terraform, HasAWS: aws != "", cliConfig: filepath.Join(dir, "cli.tfrc"),
-		Provider: filepath.Join(mirror, "terraform.local/local/shared/0.0.1", platform, "terraform-provider-shared"),
+		Provider: filepath.Join(dir, "0.0.1", platform, "terraform-provider-shared"),
 	}
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", kit.Provider, "terraform-provider-shared")
-	build.Dir = source
+	build.Dir = checkout
 	if output, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("building the provider: %w\n%s", err, output)
 	}
+	if err := offer(filepath.Dir(kit.Provider), mirror, tfaddr.MustParseProviderSource(source)); err != nil {
+		return nil, err
+	}
 	if kit.HasAWS {
-		if err := linkAWS(aws, mirror); err != nil {
+		builds, _ := filepath.Glob(filepath.Join(aws, "registry.terraform.io/hashicorp/aws/*", platform))
+		if len(builds) == 0 {
+			return nil, fmt.Errorf("AWS_PROVIDER_MIRROR, %s, has no unpacked hashicorp/aws for %s", aws, platform)
+		}
+		if err := offer(builds[0], mirror, tfaddr.MustParseProviderSource("hashicorp/aws")); err != nil {
 			return nil, err
 		}
 	}
@@ -74,15 +86,11 @@ func buildFrom(source, dir string) (*Kit, error) {
 	return kit, os.WriteFile(kit.cliConfig, fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", mirror), 0o600)
 }
 
-// linkAWS offers hashicorp/aws under the default hosts of both Terraform and OpenTofu.
-func linkAWS(from, mirror string) error {
-	builds, _ := filepath.Glob(filepath.Join(from, "registry.terraform.io/hashicorp/aws/*", platform))
-	if len(builds) == 0 {
-		return fmt.Errorf("AWS_PROVIDER_MIRROR, %s, has no unpacked hashicorp/aws for %s", from, platform)
-	}
-	for _, host := range []string{"registry.terraform.io", "registry.opentofu.org"} {
-		version := filepath.Join(mirror, host, "hashicorp/aws", filepath.Base(filepath.Dir(builds[0])))
-		if err := errors.Join(os.MkdirAll(version, 0o750), os.Symlink(builds[0], filepath.Join(version, platform))); err != nil {
+// offer links a folder VERSION/PLATFORM into the mirror, also under the host that OpenTofu takes by default.
+func offer(build, mirror string, provider tfaddr.Provider) error {
+	for _, host := range []string{provider.Hostname.String(), "registry.opentofu.org"} {
+		version := filepath.Join(mirror, host, provider.Namespace, provider.Type, filepath.Base(filepath.Dir(build)))
+		if err := errors.Join(os.MkdirAll(version, 0o750), os.Symlink(build, filepath.Join(version, platform))); err != nil {
 			return err
 		}
 	}
