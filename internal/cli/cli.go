@@ -33,7 +33,7 @@ The exit code is 0 for clean, 2 for findings or work left to do, and 1 for an er
 type Program struct {
 	Version string
 	// Source is the provider's address, for the files that migrate writes.
-	Source        string
+	Source         string
 	Stdout, Stderr io.Writer
 	// HTTPClient, if set, carries the calls to AWS.
 	HTTPClient aws.HTTPClient

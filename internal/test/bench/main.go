@@ -51,6 +51,7 @@ func run(only string, withAWS bool) error {
 		if chosen.MatchString(c.name) {
 			log.Println("running:", c.name)
 			if err := c.run(b); err != nil {
+				b.print()
 				return fmt.Errorf("%s: %w", c.name, err)
 			}
 		}

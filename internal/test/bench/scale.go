@@ -104,6 +104,9 @@ func audit(b *bench) error {
 		return err
 	}
 	defer r.Close()
+	for _, unrelated := range r.Certificates() {
+		r.DeleteCertificate(unrelated)
+	}
 	for i, zone := range r.createZones(500) {
 		for n := range 4 {
 			spec := awssim.CertificateSpec{Names: []string{fmt.Sprintf("app%d.site%d.example", n, i)}}
