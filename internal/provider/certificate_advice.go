@@ -10,6 +10,7 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/wait"
 )
 
@@ -25,9 +26,9 @@ var adviceByReason = map[string]string{
 }
 
 func certificateAdvice(err error) string {
-	// What public DNS showed is already in the message, and is more exact.
+	// A CAA set that public DNS showed is already in the message, with more exact advice.
 	stuck, _ := errors.AsType[*claims.StuckError](err)
-	explained := stuck != nil && slices.ContainsFunc(stuck.Names, func(name claims.StuckName) bool { return name.Problem != nil })
+	explained := stuck != nil && slices.ContainsFunc(stuck.Names, func(name claims.StuckName) bool { return is[publicdns.Forbidden](name.Problem) })
 	general := func(reason string) string {
 		return lo.Ternary(explained && reason == "CAA_ERROR", "", adviceByReason[reason])
 	}
