@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
 	"regexp"
 	"runtime"
 	"strings"
@@ -19,22 +18,13 @@ func main() {
 	only := flag.String("only", "", "run only the cases whose name matches this regular expression")
 	withAWS := flag.Bool("aws", true, "also run hashicorp/aws, which takes about 12 minutes")
 	flag.Parse()
-	if err := run(*only, *withAWS); err != nil {
+	if err := tfrun.Using(func(kit *tfrun.Kit, dir string) error { return run(kit, dir, *only, *withAWS) }); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(only string, withAWS bool) error {
+func run(kit *tfrun.Kit, dir, only string, withAWS bool) error {
 	chosen, err := regexp.Compile(only)
-	if err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "shared-bench")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	kit, err := tfrun.Build(dir)
 	if err != nil {
 		return err
 	}

@@ -29,22 +29,13 @@ type demo struct {
 }
 
 func main() {
-	if err := run(); err != nil {
+	fmt.Println("Building the provider and starting the AWS simulator...")
+	if err := tfrun.Using(run); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run() error {
-	dir, err := os.MkdirTemp("", "shared-demo")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	fmt.Println("Building the provider and starting the AWS simulator...")
-	kit, err := tfrun.Build(dir)
-	if err != nil {
-		return err
-	}
+func run(kit *tfrun.Kit, dir string) error {
 	sim, err := awssim.Start(awssim.Options{Latency: 20 * time.Millisecond, Propagation: time.Second, RateLimits: true})
 	if err != nil {
 		return err

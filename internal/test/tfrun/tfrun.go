@@ -45,6 +45,20 @@ type Kit struct {
 // Build compiles the provider into a mirror under dir.
 func Build(dir string) (*Kit, error) { return buildFrom("", dir) }
 
+// Using builds the provider in a temporary folder, which lasts while use runs.
+func Using(use func(kit *Kit, dir string) error) error {
+	dir, err := os.MkdirTemp("", "shared")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	kit, err := Build(dir)
+	if err != nil {
+		return err
+	}
+	return use(kit, dir)
+}
+
 // BuildCommit is Build for an earlier commit of this repository.
 func BuildCommit(dir, commit string) (*Kit, error) {
 	unpack := exec.Command("sh", "-c", `mkdir "$1" && git -C "$(git rev-parse --show-toplevel)" archive -o "$1.tar" "$2" && tar -xf "$1.tar" -C "$1"`,
