@@ -63,7 +63,13 @@ func (z *zone) Read(ctx context.Context, names []dns.Name, fresh bool) (dns.Sets
 		return nil
 	})
 	if errors.Is(err, errNotServed) {
-		found, err = z.ReadAll(ctx)
+		var all dns.Sets
+		if all, err = z.ReadAll(ctx); err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			keep(name, all[name])
+		}
 	}
 	return found.Only(names...), err
 }
