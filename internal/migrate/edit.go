@@ -43,6 +43,8 @@ func indented(text, indent string) string {
 	return strings.Join(lines, "\n")
 }
 
+func formatted(text string) string { return string(hclwrite.Format([]byte(text))) }
+
 func quoted(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
 
 // remove takes an argument's line with it, unless a comment is there too.
@@ -73,10 +75,10 @@ func (b block) followWith(text string) edit {
 	return b.file.insert(b.file.lineEnd(b.CloseBraceRange.End.Byte), "\n\n"+text)
 }
 
-// appendItem adds to an object or a list.
-func (f *file) appendItem(collection, last hcl.Range, text string) edit {
-	closing := collection.End.Byte - 1
-	if line := f.lineStart(closing); f.text[closing] == '}' && line > last.End.Byte && f.blank(line, closing) {
+// appendItem adds to an object.
+func (f *file) appendItem(object, last hcl.Range, text string) edit {
+	closing := object.End.Byte - 1
+	if line := f.lineStart(closing); line > last.End.Byte && f.blank(line, closing) {
 		return f.insert(line, f.indent(last.Start.Byte)+text+"\n")
 	}
 	return f.insert(last.End.Byte, ", "+text)

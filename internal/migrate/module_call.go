@@ -28,12 +28,12 @@ func (m *module) moveCall(b block, source string) (*change, error) {
 		}
 	}
 	via, passing, err := pass(b, "")
+	if err != nil {
+		return nil, err
+	}
 	edits := slices.Concat(passing, []edit{b.file.replace(b.expr("source").Range(), quoted(source))})
 	if version := b.Body.Attributes["version"]; version != nil {
 		edits = append(edits, b.file.remove(version))
-	}
-	if err != nil {
-		return nil, err
 	}
 	return &change{edits: edits, via: via}, nil
 }

@@ -94,12 +94,12 @@ func recordsToValue(b block, arn string) []edit {
 	gap := b.source(hcl.Range{Start: attribute.NameRange.End, End: attribute.EqualsRange.Start})
 	return []edit{
 		f.replace(before, comments+"value  "+gap+"= "), f.replace(after, ""),
-		f.insert(f.lineStart(lastArgumentEnd(b)), "\n"+indent+"certificate_arn = "+arn+"\n"),
+		f.insert(afterArguments(b), "\n"+indent+"certificate_arn = "+arn+"\n"),
 	}
 }
 
-// lastArgumentEnd is the start of the line after a block's last argument.
-func lastArgumentEnd(b block) int {
+// afterArguments is the start of the line after a block's last argument.
+func afterArguments(b block) int {
 	end := lo.LastOrEmpty(b.attributes()).SrcRange.End.Byte
 	return end + slices.Index(b.file.text[end:], '\n') + 1
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/samber/lo"
 )
 
@@ -51,7 +50,7 @@ func (n need) twin(owner string) string {
 	if body == "" {
 		return `provider "shared" {}`
 	}
-	return string(hclwrite.Format([]byte("provider \"shared\" {\n" + body + "\n}")))
+	return formatted("provider \"shared\" {\n" + body + "\n}")
 }
 
 // declare adds the provider to required_providers, and some blocks after the terraform block.
@@ -60,13 +59,12 @@ func (m *module) declare(source string, aliases, blocks []string) (edits []edit)
 	if len(aliases) > 0 {
 		entry += "configuration_aliases = [" + strings.Join(aliases, ", ") + "]\n"
 	}
-	format := func(text string) string { return string(hclwrite.Format([]byte(text))) }
-	entry = format(entry + "}")
-	required := format("required_providers {\n" + entry + "\n}")
+	entry = formatted(entry + "}")
+	required := formatted("required_providers {\n" + entry + "\n}")
 
 	settings := m.all("terraform")
 	if len(settings) == 0 {
-		return []edit{m.addToVersions(strings.Join(slices.Concat([]string{format("terraform {\n" + required + "\n}")}, blocks), "\n\n"))}
+		return []edit{m.addToVersions(strings.Join(slices.Concat([]string{formatted("terraform {\n" + required + "\n}")}, blocks), "\n\n"))}
 	}
 	for _, text := range blocks {
 		edits = append(edits, settings[0].followWith(text))
