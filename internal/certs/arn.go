@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
@@ -34,17 +35,7 @@ func ParseRegion(text string) (Region, error) {
 }
 
 // ParseRegions reads regions with commas between them.
-func ParseRegions(text string) ([]Region, error) {
-	var regions []Region
-	for part := range strings.SplitSeq(text, ",") {
-		region, err := ParseRegion(part)
-		if err != nil {
-			return nil, err
-		}
-		regions = append(regions, region)
-	}
-	return regions, nil
-}
+func ParseRegions(text string) ([]Region, error) { return dns.ParseEach(text, ParseRegion) }
 
 // ARN names a certificate. The zero ARN names none.
 type ARN struct {

@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"fmt"
-	"os"
+	"cmp"
 	"slices"
-	"strings"
 
 	"terraform-provider-shared/internal/aws/auth"
 	"terraform-provider-shared/internal/certs"
@@ -12,11 +10,6 @@ import (
 	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/setup"
 	"terraform-provider-shared/internal/zones"
-)
-
-const (
-	regionsVariable  = "SHARED_CERTIFICATE_REGIONS"
-	resolverVariable = "SHARED_RESOLVER"
 )
 
 type scopeFlags struct {
@@ -40,7 +33,6 @@ type connectFlags struct {
 func (f connectFlags) settings() (setup.Settings, error) {
 	settings := setup.Settings{
 		AWS: auth.Settings{Profile: string(f.Profile), Region: string(f.Region)}, DNSRoles: f.DNSRole,
-		Policy: certs.Policy{Regions: slices.Concat(f.CertificateRegions...)}, Resolver: f.Resolver,
 	}
 	if len(f.Cloudflare) > 0 {
 		settings.Hosts = append(settings.Hosts, setup.Host{Domains: slices.Concat(f.Cloudflare...), Config: setup.Cloudflare{}})
@@ -51,30 +43,11 @@ func (f connectFlags) settings() (setup.Settings, error) {
 	if f.Role != "" {
 		settings.AWS.Roles = []auth.Role{role(f.Role)}
 	}
-	if len(f.CertificateRegions) == 0 {
-		if err := fromEnvironment(regionsVariable, &settings.Policy.Regions, certs.ParseRegions); err != nil {
-			return settings, err
-		}
-	}
-	if f.Resolver == "" {
-		if err := fromEnvironment(resolverVariable, &settings.Resolver, publicdns.ParseAddress); err != nil {
-			return settings, err
-		}
-	}
-	return settings, nil
-}
-
-func fromEnvironment[T any](variable string, setting *T, parse func(string) (T, error)) error {
-	text := strings.TrimSpace(os.Getenv(variable))
-	if text == "" {
-		return nil
-	}
-	parsed, err := parse(text)
-	if err != nil {
-		return fmt.Errorf("in %s, %w", variable, err)
-	}
-	*setting = parsed
-	return nil
+	var errs [2]error
+	given := slices.Concat(f.CertificateRegions...)
+	settings.Policy.Regions, errs[0] = setup.FromEnvironment(setup.RegionsVariable, len(given) > 0, given, parseRegions)
+	settings.Resolver, errs[1] = setup.FromEnvironment(setup.ResolverVariable, f.Resolver != "", f.Resolver, publicdns.ParseAddress)
+	return settings, cmp.Or(errs[:]...)
 }
 
 func role(arn auth.RoleARN) auth.Role { return auth.Role{Session: auth.Session{RoleARN: arn}} }

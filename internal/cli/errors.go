@@ -41,7 +41,7 @@ func advice(err error) string {
 	}
 	if look, ok := errors.AsType[*certs.IncompleteError](err); ok && look.Unanswered && len(look.Answered) > 0 {
 		return fmt.Sprintf("If the regions that did answer hold all of your certificates, set %s or give --certificate-regions %s",
-			regionsVariable, strings.ReplaceAll(dns.Join(look.Answered), " ", ""))
+			setup.RegionsVariable, strings.ReplaceAll(dns.Join(look.Answered), " ", ""))
 	}
 	switch {
 	case is[*zones.NotFoundError](err), is[*zones.NoHostError](err), errors.Is(err, dns.ErrNoZone):

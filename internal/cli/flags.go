@@ -69,28 +69,16 @@ type (
 )
 
 func parseRegions(text string) (regions, error) { return certs.ParseRegions(text) }
-func parseDomains(text string) (domains, error) { return eachOf(text, dns.ParseDomain) }
+func parseDomains(text string) (domains, error) { return dns.ParseEach(text, dns.ParseDomain) }
 
 func parseKinds(text string) (kinds, error) {
-	return eachOf(text, func(part string) (fleet.FindingKind, error) {
+	return dns.ParseEach(text, func(part string) (fleet.FindingKind, error) {
 		kind := fleet.FindingKind(strings.ToLower(strings.TrimSpace(part)))
 		if !slices.Contains(fleet.FindingKinds, kind) {
 			return "", fmt.Errorf("%+.80q is not a kind of finding; give one of %s", part, dns.Join(fleet.FindingKinds))
 		}
 		return kind, nil
 	})
-}
-
-func eachOf[T any](text string, parse func(string) (T, error)) ([]T, error) {
-	var all []T
-	for part := range strings.SplitSeq(text, ",") {
-		one, err := parse(part)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, nil
 }
 
 func parseDNSRole(text string) (setup.DNSRole, error) {

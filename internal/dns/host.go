@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -96,6 +97,11 @@ type ZoneInfo struct {
 }
 
 func (z ZoneInfo) String() string { return fmt.Sprintf("%s (%s)", z.Name, z.ID) }
+
+// AtOrAbove serves [Host.Zones] for a host that lists all of its zones.
+func AtOrAbove(all []ZoneInfo, name Name) []ZoneInfo {
+	return slices.DeleteFunc(slices.Clone(all), func(z ZoneInfo) bool { return name != "" && !name.Within(z.Name) })
+}
 
 // Limits are the sizes up to which a set may grow, so that its release still fits in a commit.
 type Limits struct{ Sidecar, Shared Size }

@@ -28,3 +28,16 @@ func List[T fmt.Stringer](items []T) string {
 	}
 	return strings.Join(texts, ", ")
 }
+
+// ParseEach reads things that a person typed with commas between them.
+func ParseEach[T any](text string, parse func(string) (T, error)) ([]T, error) {
+	var all []T
+	for part := range strings.SplitSeq(text, ",") {
+		one, err := parse(part)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, one)
+	}
+	return all, nil
+}

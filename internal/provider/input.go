@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -95,19 +94,6 @@ func (i input[T]) read(value types.String) T {
 // readAll leaves out what is null or empty.
 func (i input[T]) readAll(values []types.String) []T {
 	return lo.Compact(lo.Map(values, func(value types.String, _ int) T { return i.read(value) }))
-}
-
-// fromEnvironment reads a setting, or if that is null a variable.
-func fromEnvironment[T any](variable string, set bool, setting T, parse func(string) (T, error)) (T, error) {
-	text := strings.TrimSpace(os.Getenv(variable))
-	if set || text == "" {
-		return setting, nil
-	}
-	parsed, err := parse(text)
-	if err != nil {
-		return parsed, fmt.Errorf("in %s, %w", variable, err)
-	}
-	return parsed, nil
 }
 
 // respelled is keepSpelling for one string.

@@ -17,10 +17,8 @@ import (
 )
 
 const (
-	ownerVariable    = "SHARED_OWNER"
-	regionsVariable  = "SHARED_CERTIFICATE_REGIONS"
-	resolverVariable = "SHARED_RESOLVER"
-	defaultGrace     = 2 * time.Minute
+	ownerVariable = "SHARED_OWNER"
+	defaultGrace  = 2 * time.Minute
 )
 
 // settingsModel is the provider block. It is read only when fully known.
@@ -100,9 +98,9 @@ func (m settingsModel) connect(ctx context.Context, c *client) error {
 	}
 	var errs [3]error
 	regions := regionInput.readAll(m.CertificateRegions)
-	c.owner, errs[0] = fromEnvironment(ownerVariable, !m.Owner.IsNull(), ownerInput.read(m.Owner), ledger.ParseOwner)
-	settings.Policy.Regions, errs[1] = fromEnvironment(regionsVariable, len(regions) > 0, regions, certs.ParseRegions)
-	settings.Resolver, errs[2] = fromEnvironment(resolverVariable, !m.Resolver.IsNull(), resolverInput.read(m.Resolver), publicdns.ParseAddress)
+	c.owner, errs[0] = setup.FromEnvironment(ownerVariable, !m.Owner.IsNull(), ownerInput.read(m.Owner), ledger.ParseOwner)
+	settings.Policy.Regions, errs[1] = setup.FromEnvironment(setup.RegionsVariable, len(regions) > 0, regions, certs.ParseRegions)
+	settings.Resolver, errs[2] = setup.FromEnvironment(setup.ResolverVariable, !m.Resolver.IsNull(), resolverInput.read(m.Resolver), publicdns.ParseAddress)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}

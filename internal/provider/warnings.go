@@ -12,6 +12,7 @@ import (
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/setup"
 )
 
 // warning is a notice in words.
@@ -125,5 +126,5 @@ func incompleteAdvice(cause error) string {
 	}
 	quoted := lo.Map(look.Answered, func(region certs.Region, _ int) string { return fmt.Sprintf("%q", region) })
 	return fmt.Sprintf("%s These regions did answer. If they hold all of your certificates, add this line to the provider block, or set %s:\n\n"+
-		"  certificate_regions = [%s]", sentence(cause), regionsVariable, strings.Join(quoted, ", "))
+		"  certificate_regions = [%s]", sentence(cause), setup.RegionsVariable, strings.Join(quoted, ", "))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -79,7 +78,7 @@ func (h *host) Zones(ctx context.Context, above dns.Name, maxAge time.Duration) 
 		})
 		return lo.Map(listed, func(z listedZone, _ int) dns.ZoneInfo { return z.info() }), err
 	})
-	return slices.DeleteFunc(slices.Clone(all), func(z dns.ZoneInfo) bool { return above != "" && !above.Within(z.Name) }), err
+	return dns.AtOrAbove(all, above), err
 }
 
 func (h *host) describe(ctx context.Context, id string) (dns.ZoneInfo, error) {

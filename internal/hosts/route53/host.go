@@ -7,7 +7,6 @@ package route53
 import (
 	"context"
 	"path"
-	"slices"
 	"strings"
 	"time"
 
@@ -52,7 +51,7 @@ func (h *Host) Zone(id dns.ZoneID) dns.Zone {
 // Zones implements [dns.Host].
 func (h *Host) Zones(ctx context.Context, above dns.Name, maxAge time.Duration) ([]dns.ZoneInfo, error) {
 	all, err := h.listing.Get(ctx, maxAge, h.publicZones)
-	return slices.DeleteFunc(slices.Clone(all), func(z dns.ZoneInfo) bool { return above != "" && !above.Within(z.Name) }), err
+	return dns.AtOrAbove(all, above), err
 }
 
 func (h *Host) publicZones(ctx context.Context) ([]dns.ZoneInfo, error) {
