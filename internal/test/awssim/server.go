@@ -160,10 +160,11 @@ func (s *Server) handle(route func(*exchange)) http.Handler {
 
 		time.Sleep(s.options.Latency / 2)
 		fault := s.observe(x.Call)
-		select {
-		case <-time.After(fault.Delay):
-		case <-r.Context().Done():
-			if fault.Delay > 0 {
+		// On virtual time, two timers that are due when they are made can crash the race detector.
+		if fault.Delay > 0 {
+			select {
+			case <-time.After(fault.Delay):
+			case <-r.Context().Done():
 				return
 			}
 		}
