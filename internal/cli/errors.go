@@ -39,7 +39,8 @@ func advice(err error) string {
 	if missing, ok := errors.AsType[*calls.CredentialsError](err); ok && missing.Role == "" {
 		return "Give --profile, or set the AWS SDK's usual variables."
 	}
-	if look, ok := errors.AsType[*certs.IncompleteError](err); ok && look.Unanswered && len(look.Answered) > 0 {
+	look, incomplete := errors.AsType[*certs.IncompleteError](err)
+	if incomplete && look.Unanswered && len(look.Answered) > 0 {
 		return fmt.Sprintf("If the regions that did answer hold all of your certificates, set %s or give --certificate-regions %s",
 			setup.RegionsVariable, strings.ReplaceAll(dns.Join(look.Answered), " ", ""))
 	}
@@ -48,8 +49,10 @@ func advice(err error) string {
 		return "Check the spelling, or reach its zone with --dns-role, --cloudflare or --rfc2136."
 	case errors.Is(err, errors.ErrUnsupported):
 		return "Name the zones with --zone."
+	case incomplete && errors.Is(look.Failures[0], dns.ErrDenied):
+		return "Allow that, as the permissions guide shows."
 	case errors.Is(err, dns.ErrDenied):
-		return "Allow that, as the permissions guide shows, or leave the zone out with --zone."
+		return "Allow that, as the permissions guide shows. Reach another account's zone with --dns-role, or choose others with --zone."
 	}
 	return ""
 }

@@ -75,7 +75,7 @@ func (b blame) classify(err error, op operation) (attribute, title, advice strin
 	case errors.Is(err, context.Canceled):
 		return b.name, "Interrupted", "Run again to go on, or destroy to release the claims."
 	}
-	return b.name, "Request failed", "It is safe to run again."
+	return b.name, "Request failed", "It is safe to run again. If it keeps failing, check the network, any proxy, and any endpoint or server that is set."
 }
 
 func liftAdvice(place claims.Place) string {

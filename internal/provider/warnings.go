@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/setup"
@@ -121,6 +122,8 @@ func incompleteAdvice(cause error) string {
 	switch {
 	case len(look.Answered) == 0:
 		return sentence(cause) + " Allow the check, or set keep_if_in_use = false to delete without it."
+	case !look.Unanswered && errors.Is(look.Failures[0], dns.ErrDenied):
+		return sentence(cause) + " " + deniedAdvice(cause)
 	case !look.Unanswered:
 		return sentence(cause)
 	}

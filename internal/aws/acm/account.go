@@ -35,7 +35,10 @@ func (s *Source) Identity(ctx context.Context) (certs.Identity, error) {
 	if err != nil {
 		return certs.Identity{}, calls.Plain(err)
 	}
-	caller, err := arn.Parse(aws.ToString(out.Arn))
+	if out.Arn == nil {
+		return certs.Identity{}, calls.ErrEmpty
+	}
+	caller, err := arn.Parse(*out.Arn)
 	return certs.Identity{Partition: caller.Partition, Account: caller.AccountID}, err
 }
 
@@ -44,6 +47,14 @@ func (s *Source) Regions(ctx context.Context, partition string) ([]certs.Region,
 	if fixed, isFixed := fixedRegions[partition]; isFixed {
 		return fixed, nil
 	}
+	regions, err := s.enabledRegions(ctx)
+	if err != nil && partition == "aws" {
+		return alwaysOn, err
+	}
+	return regions, err
+}
+
+func (s *Source) enabledRegions(ctx context.Context) ([]certs.Region, error) {
 	pages := account.NewListRegionsPaginator(account.NewFromConfig(s.config), &account.ListRegionsInput{
 		RegionOptStatusContains: []types.RegionOptStatus{types.RegionOptStatusEnabled, types.RegionOptStatusEnabledByDefault},
 		MaxResults:              aws.Int32(regionsPerPage),
@@ -51,14 +62,15 @@ func (s *Source) Regions(ctx context.Context, partition string) ([]certs.Region,
 	var regions []certs.Region
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
-		if err != nil && partition == "aws" {
-			return alwaysOn, calls.Plain(err)
-		} else if err != nil {
+		if err != nil {
 			return nil, calls.Plain(err)
 		}
 		for _, region := range page.Regions {
 			regions = append(regions, certs.Region(aws.ToString(region.RegionName)))
 		}
+	}
+	if len(regions) == 0 {
+		return nil, calls.ErrEmpty
 	}
 	return regions, nil
 }

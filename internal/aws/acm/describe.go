@@ -26,6 +26,9 @@ func (s *Source) Describe(ctx context.Context, arn certs.ARN) (certs.Certificate
 		return certs.Certificate{}, classify(err)
 	}
 	detail := out.Certificate
+	if detail == nil {
+		return certs.Certificate{}, calls.ErrEmpty
+	}
 	certificate := certs.Certificate{
 		ARN:       arn,
 		Status:    certs.Status(detail.Status),

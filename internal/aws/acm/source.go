@@ -9,8 +9,10 @@ import (
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/acm"
 	"github.com/aws/aws-sdk-go-v2/service/acm/types"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
@@ -85,6 +87,9 @@ func (s *Source) list(ctx context.Context, region certs.Region, hierarchies []ty
 		page, err := pages.NextPage(ctx, s.in(region, lists))
 		if err != nil {
 			return nil, calls.Plain(err)
+		}
+		if awsmiddleware.GetRawResponse(page.ResultMetadata).(*smithyhttp.Response).ContentLength == 0 {
+			return nil, calls.ErrEmpty
 		}
 		for _, listed := range page.CertificateSummaryList {
 			summary, err := toSummary(listed)

@@ -1,11 +1,13 @@
 package calls
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"terraform-provider-shared/internal/dns"
 )
@@ -22,18 +24,37 @@ type plainError struct {
 func (e plainError) Error() string { return e.text }
 func (e plainError) Unwrap() error { return e.cause }
 
-// Plain leaves only AWS's own answer in the text of an error, and marks a denial.
+// ErrEmpty is for a success that lacks what AWS always sends. The SDK reads an
+// empty reply, such as a proxy's, as a list of nothing.
+var ErrEmpty = errors.New("the endpoint's answer is empty, so it is not from AWS")
+
+// Plain leaves only the cause in the text of an error, and marks a denial.
 func Plain(err error) error {
 	answer, answered := errors.AsType[smithy.APIError](err)
 	if !answered {
-		if credentials, failed := errors.AsType[*CredentialsError](err); failed {
-			return credentials
-		}
-		return err
+		return unanswered(err)
 	}
 	err = plainError{fmt.Sprintf("AWS answered %s: %s", answer.ErrorCode(), answer.ErrorMessage()), err}
 	if slices.Contains(deniedCodes, answer.ErrorCode()) {
 		return dns.Mark(err, dns.ErrDenied)
+	}
+	return err
+}
+
+func unanswered(err error) error {
+	if credentials, failed := errors.AsType[*CredentialsError](err); failed {
+		return credentials
+	}
+	for _, end := range []error{context.DeadlineExceeded, context.Canceled} {
+		if errors.Is(err, end) {
+			return plainError{end.Error(), err}
+		}
+	}
+	if unsent, failed := errors.AsType[*smithyhttp.RequestSendError](err); failed {
+		return plainError{fmt.Sprintf("AWS did not answer: %v", unsent.Err), err}
+	}
+	if reply, garbled := errors.AsType[*smithyhttp.ResponseError](err); garbled {
+		return plainError{fmt.Sprintf("the endpoint's answer, with status %d, is not from AWS or was cut short", reply.HTTPStatusCode()), err}
 	}
 	return err
 }

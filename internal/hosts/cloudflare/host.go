@@ -88,6 +88,9 @@ func (h *host) describe(ctx context.Context, id string) (dns.ZoneInfo, error) {
 	if err != nil {
 		return dns.ZoneInfo{}, classify(err)
 	}
+	if zone.Name == "" {
+		return dns.ZoneInfo{}, errors.New("the endpoint's answer names no zone, so it is not from Cloudflare")
+	}
 	info := listedZone{zone.ID, zone.Name, zone.NameServers}.info()
 
 	var ask cfdns.SettingZoneGetParams

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 	"golang.org/x/sync/semaphore"
 
+	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/wait"
 )
@@ -23,7 +24,7 @@ const (
 type changeWatch struct {
 	changes *route53.Client
 	polling *semaphore.Weighted
-	// ended holds nil or dns.ErrLost. The turn guards it.
+	// ended holds nil or dns.ErrLost. Only the one who polls touches it.
 	ended map[dns.Receipt]error
 }
 
@@ -47,6 +48,9 @@ func (w *changeWatch) Await(ctx context.Context, receipt dns.Receipt) error {
 		}
 		if err != nil {
 			return classify(err)
+		}
+		if out.ChangeInfo == nil {
+			return calls.ErrEmpty
 		}
 		if out.ChangeInfo.Status == types.ChangeStatusInsync {
 			w.ended[receipt] = nil

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
+	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/memo"
 )
@@ -37,6 +38,9 @@ func (z *zone) Describe(ctx context.Context, maxAge time.Duration) (dns.ZoneInfo
 		out, err := z.client.GetHostedZone(ctx, &route53.GetHostedZoneInput{Id: z.wireID()})
 		if err != nil {
 			return dns.ZoneInfo{}, classify(err)
+		}
+		if out.HostedZone == nil {
+			return dns.ZoneInfo{}, calls.ErrEmpty
 		}
 		info := toZoneInfo(*out.HostedZone)
 		if out.DelegationSet != nil {
@@ -65,6 +69,9 @@ func (z *zone) list(ctx context.Context, from dns.Name) (listed, error) {
 		}
 		for _, set := range out.ResourceRecordSets {
 			page.sets = append(page.sets, toSet(set))
+		}
+		if from == "" && len(page.sets) == 0 { // Every zone has its SOA.
+			return listed{}, calls.ErrEmpty
 		}
 		if !out.IsTruncated {
 			return listed{sets: page.sets}, nil
@@ -106,6 +113,9 @@ func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error
 	out, err := z.client.ChangeResourceRecordSets(ctx, &route53.ChangeResourceRecordSetsInput{HostedZoneId: z.wireID(), ChangeBatch: batch})
 	if err != nil {
 		return "", classifyChange(err)
+	}
+	if out.ChangeInfo == nil {
+		return "", calls.ErrEmpty
 	}
 	z.noteWritten(written)
 	return dns.Receipt(path.Base(aws.ToString(out.ChangeInfo.Id))), nil

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/samber/lo"
 	"github.com/stretchr/testify/require"
 
@@ -40,11 +41,12 @@ type bed struct {
 	key, region string
 	policy      certs.Policy
 	roles       []setup.DNSRole
+	client      aws.HTTPClient
 }
 
 func runOn(t *testing.T, sim *awssim.Server, test func(*testing.T, *bed)) {
 	t.Parallel()
-	simtest.Virtual(t, sim, func(b *simtest.Bed) { test(b.T, &bed{Bed: b, key: key}) })
+	simtest.Virtual(t, sim, func(b *simtest.Bed) { test(b.T, &bed{Bed: b, key: key, client: sim}) })
 }
 
 func run(t *testing.T, options awssim.Options, test func(*testing.T, *bed)) {
@@ -64,7 +66,7 @@ func bothWays(t *testing.T, options awssim.Options, test func(*testing.T, *bed))
 // engine stands for a new process.
 func (b *bed) engine() *claims.Engine {
 	settings := setup.Settings{AWS: b.AWS(b.key), DNSRoles: b.roles, Policy: b.policy, Resolver: publicdns.Address(b.Resolver)}
-	settings.AWS.Region = b.region
+	settings.AWS.Region, settings.AWS.HTTPClient = b.region, b.client
 	engine, err := setup.Connect(b.T.Context(), settings)
 	require.NoError(b.T, err)
 	return engine
