@@ -43,16 +43,12 @@ type typedRecord struct {
 	Value types.String `tfsdk:"value"`
 }
 
-const typeDescription = "`CNAME`, or `TXT` or `CAA` to claim one value of that set. Defaults to `CNAME`."
-
-func typedAttributes() attributes {
-	return attributes{
-		"name": requiredText("The full name of the record, of up to 245 characters for a CNAME and 224 for a value. " +
-			"Letter case and a final dot make no difference."),
-		"type":  optionalText(typeDescription),
-		"value": requiredText("The name that a CNAME points to, the text of a TXT value, or a CAA value such as `0 issue \"amazon.com\"`."),
-	}
-}
+const (
+	nameDescription = "The full name of the record, of up to 245 characters for a CNAME and 224 for a value. " +
+		"Letter case and a final dot make no difference."
+	typeDescription  = "`CNAME`, or `TXT` or `CAA` to claim one value of that set. Defaults to `CNAME`."
+	valueDescription = "The name that a CNAME points to, the text of a TXT value, or a CAA value such as `0 issue \"amazon.com\"`."
+)
 
 func (t typedRecord) kind() dns.Type { return cmp.Or(typeInput.read(t.Type), dns.CNAME) }
 

@@ -29,7 +29,9 @@ func (*recordModel) TypeSuffix() string { return "_validation_record" }
 
 func (*recordModel) Schema() schema.Schema {
 	const description = "Claims one CNAME, or one value of a TXT or CAA set. The first claim creates it, and only the last release deletes it."
-	return claimSchema(description, "`claimed`", lo.Assign(givenAttributes(), typedAttributes(), attributes{
+	return claimSchema(description, "`claimed`", lo.Assign(givenAttributes(), attributes{
+		"name":  requiredText(nameDescription),
+		"value": requiredText(valueDescription),
 		"type": schema.StringAttribute{
 			Optional: true, Computed: true, Default: stringdefault.StaticString(string(dns.CNAME)), MarkdownDescription: typeDescription,
 		},

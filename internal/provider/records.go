@@ -35,13 +35,23 @@ func (*recordsModel) Schema() schema.Schema {
 	const description = "Claims several CNAMEs, or TXT or CAA values, whose number and names may be unknown until apply."
 	return claimSchema(description, "`claimed`", lo.Assign(givenAttributes(), attributes{
 		"records": schema.ListNestedAttribute{
-			Required: true, NestedObject: schema.NestedAttributeObject{Attributes: typedAttributes()},
+			Required: true, NestedObject: schema.NestedAttributeObject{Attributes: elementAttributes()},
 			MarkdownDescription: "The records to claim. Their order makes no difference, and one that is listed twice is claimed once.",
 		},
 		"zone_ids": zoneIDsAttribute(),
 		"id":       computedText("The same as `claim_id`."),
 		"fqdns":    fqdnsAttribute(),
 	}))
+}
+
+// elementAttributes leaves it to Check to require a name and a value: the framework
+// takes the attributes of an element that is not known yet for missing.
+func elementAttributes() attributes {
+	return attributes{
+		"name":  optionalText("Required. " + nameDescription),
+		"type":  optionalText(typeDescription),
+		"value": optionalText("Required. " + valueDescription),
+	}
 }
 
 func (*recordsModel) Blame() blame { return blame{name: "records", value: "records"} }
@@ -68,10 +78,15 @@ func (m *recordsModel) Check() diag.Diagnostics {
 	diags := m.checkZoneIDs()
 	for i, element := range m.Records.Elements() {
 		at := path.Root("records").AtListIndex(i)
-		if element.IsNull() {
+		switch typed := typedElement(element); {
+		case element.IsUnknown():
+		case element.IsNull():
 			diags.AddAttributeError(at, "Null record", fmt.Sprintf("%s is null. Leave it out of the list.", at))
+		case typed.Name.IsNull(), typed.Value.IsNull():
+			diags.AddAttributeError(at, "Incomplete record", fmt.Sprintf("%s lacks its name or its value. Give it both.", at))
+		default:
+			diags = append(diags, typed.check(at.AtName)...)
 		}
-		diags = append(diags, typedElement(element).check(at.AtName)...)
 	}
 	for _, sameName := range lo.PartitionBy(m.wanted(), func(r dns.Record) dns.Name { return r.Name }) {
 		if problem := clash(sameName); problem != "" {

@@ -30,6 +30,7 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 		"limit is 4000":                                {one, name, `type = "TXT"`, fmt.Sprintf("value = %q", strings.Repeat("a", 4000))},
 		"wildcard name cannot be shared":               {one, `name = "*.example.com"`, value, `type = "TXT"`},
 		"records[0] is null":                           {many, `records = [null]`},
+		"records[0] lacks its name or its value":       {many, `records = [{ name = "a.example.com" }]`},
 		"with two SPF values":                          {many, `records = [for v in ["a", "mx"] : { name = "example.com", type = "TXT", value = "v=spf1 ${v}" }]`},
 		"In owner, the owner has 129 characters":       {one, name, value, fmt.Sprintf("owner = %q", strings.Repeat("é", 129))},
 		"ttl value must be between":                    {one, name, value, "ttl = -1"},
@@ -160,4 +161,16 @@ func TestANameThatRepeatsItsZoneIsPointedOut(t *testing.T) {
 	b := newBed(t, awssim.Options{})
 	w := b.workspace("web", block("shared_validation_record", "a", fmt.Sprintf(`name = "%s.example.com"`, apex), fmt.Sprintf("value = %q", apexValue)))
 	assert.Contains(t, w.apply(), "Did you mean "+apex+"?")
+}
+
+func TestAWholeElementOfRecordsMayBeUnknown(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	later := func(fields string) string { return block("terraform_data", "later", "input = {"+fields+"}") }
+	set := block("shared_validation_records", "a", "records = [terraform_data.later.output]")
+	w := b.workspace("web", later(`name = "_a.example.com", value = "b.example.net"`), set)
+	w.apply()
+	b.RequireClaimed("_a.example.com", "web")
+
+	w.with(later(`name = "_a.example.com", value = null`), set).fails("apply", "records[0] lacks its name or its value")
+	b.RequireClaimed("_a.example.com", "web")
 }
