@@ -27,7 +27,7 @@ var (
 
 // ParseRegion reads a region that a person typed.
 func ParseRegion(text string) (Region, error) {
-	region := strings.ToLower(strings.TrimSpace(text))
+	region := strings.ToLower(dns.Trim(text))
 	if !regionPattern.MatchString(region) {
 		return "", fmt.Errorf("%+.80q is not an AWS region; give one such as us-east-1", text)
 	}
@@ -46,7 +46,7 @@ type ARN struct {
 
 // ParseARN reads an ACM certificate's ARN, in any letter case.
 func ParseARN(text string) (ARN, error) {
-	match := arnPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
+	match := arnPattern.FindStringSubmatch(strings.ToLower(dns.Trim(text)))
 	if match == nil {
 		return ARN{}, fmt.Errorf("%+.200q is not the ARN of an ACM certificate; give one of the form "+
 			"arn:aws:acm:REGION:ACCOUNT:certificate/ID", text)

@@ -65,7 +65,7 @@ func (p Property) withIssuer(issuer Name) Property {
 }
 
 func parseCAA(text string) (string, error) {
-	text = strings.TrimSpace(text)
+	text = Trim(text)
 	if len(text) > maxCAALength {
 		return "", fmt.Errorf("the CAA value has %d characters, and the limit is %d; shorten it", len(text), maxCAALength)
 	}

@@ -24,7 +24,7 @@ func CanonicalName(text string) Name {
 
 // ParseName reads a name that a person typed.
 func ParseName(text string) (Name, error) {
-	text = strings.TrimSuffix(strings.TrimSpace(text), ".")
+	text = strings.TrimSuffix(Trim(text), ".")
 	if text == "" {
 		return "", errors.New("the name is empty; give a full DNS name, such as _3f2a.example.com")
 	}
@@ -65,7 +65,7 @@ func checkLabel(label string) error {
 // ParseDomain reads a domain that stands for every name under it. A wildcard
 // means its base, since the two share one validation record.
 func ParseDomain(text string) (Name, error) {
-	return ParseName(strings.TrimPrefix(strings.TrimSpace(text), "*."))
+	return ParseName(strings.TrimPrefix(Trim(text), "*."))
 }
 
 // Within reports whether n is domain or lies under it, by whole labels. Every

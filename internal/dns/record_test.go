@@ -49,7 +49,10 @@ func TestSpellingsOfOneValue(t *testing.T) {
 			"k=rsa; p=ABC\r\n", `"k=rsa; p=ABC"`, `"k=rsa; " "p=ABC"`, "\"k=rsa; \"\r\n\"p=ABC\"", `k=rsa; p=A""BC`, `k=rsa; p=A" "BC`,
 		}},
 		{dns.TXT, `{"a":""} \n é`, []string{`{"a":""} \n é`, `"{\"a\":\"\"} \\n \303\251"`}},
-		{dns.CAA, `0 issue "amazon.com"`, []string{` 0  ISSUE "Amazon.com."`, `000 issue amazon.com`}},
+		{dns.TXT, "one\ntwo", []string{"one\r\ntwo\r\n", "\ufeffone\ntwo", `"one\012two"`}},
+		{dns.TXT, "one\r\ntwo", []string{`"one\015\012two"`}},
+		{dns.CNAME, "a.example.net", []string{"\ufeffA.example.net.\r\n"}},
+		{dns.CAA, `0 issue "amazon.com"`, []string{"\ufeff0 issue amazon.com\r\n", ` 0  ISSUE "Amazon.com."`, `000 issue amazon.com`}},
 		{dns.CAA, `128 issuewild "a.example; Key=V"`, []string{`128 issuewild "A.example ; Key=V"`}},
 		{dns.CAA, `0 issue ";"`, []string{`0 issue ;`}},
 	} {

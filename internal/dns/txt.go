@@ -74,7 +74,7 @@ func unescape(escape string) string {
 // parseTXT takes plain text, the quoted form of consoles, and hashicorp/aws's
 // form, which is the quoted one without its outer quotes.
 func parseTXT(text string) (string, error) {
-	text = strings.TrimSpace(text)
+	text = strings.ReplaceAll(Trim(text), "\r\n", "\n")
 	if len(text) > 2*MaxValueLength {
 		return "", tooLong(len(text))
 	}

@@ -34,7 +34,7 @@ var (
 
 // ParseZoneID reads an id that a person typed.
 func ParseZoneID(text string) (ZoneID, error) {
-	id := strings.ToLower(strings.TrimSpace(text))
+	id := strings.ToLower(Trim(text))
 	if match := bareID.FindStringSubmatch(id); match != nil {
 		return ZoneID(strings.ToUpper(match[1])), nil
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"terraform-provider-shared/internal/dns"
 )
 
 const (
@@ -49,7 +51,7 @@ func token(random uint64) string {
 
 // ParseClaimID reads an id that a person typed.
 func ParseClaimID(text string) (ClaimID, error) {
-	id := strings.ToLower(strings.TrimSpace(text))
+	id := strings.ToLower(dns.Trim(text))
 	if !isToken(id) {
 		return "", fmt.Errorf("%.40q is not a claim id; give %d characters from a-z and 2-7", text, tokenLength)
 	}
@@ -66,7 +68,7 @@ type Owner string
 
 // ParseOwner reads an owner that a person typed, dropping the space around it.
 func ParseOwner(text string) (Owner, error) {
-	text = strings.TrimSpace(text)
+	text = dns.Trim(text)
 	switch length := utf8.RuneCountInString(text); {
 	case length == 0:
 		return "", errors.New(`the owner is empty; give a label such as "payments/prod"`)

@@ -49,7 +49,7 @@ func TestDomainsMatchByWholeLabels(t *testing.T) {
 }
 
 func TestOwners(t *testing.T) {
-	owner, err := ledger.ParseOwner(" Zahlungen/Köln\r\n")
+	owner, err := ledger.ParseOwner("\ufeff Zahlungen/Köln\r\n")
 	require.NoError(t, err)
 	assert.Equal(t, "Zahlungen/Köln", owner.String())
 	assert.Equal(t, `"a\x1b[2J\u202eb"`, ledger.Owner("a\x1b[2J\u202eb").String())

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
@@ -23,7 +24,7 @@ func TestMain(m *testing.M) {
 }
 
 var (
-	owners   = rapid.StringN(1, 128, -1).Filter(func(s string) bool { return s == strings.TrimSpace(s) })
+	owners   = rapid.StringN(1, 128, -1).Filter(func(s string) bool { return s == dns.Trim(s) })
 	claimIDs = rapid.SampledFrom([]ledger.ClaimID{a, b, c})
 	// route53Value is a TXT value that needs no escapes and has no string that is too long.
 	route53Value = regexp.MustCompile(`^"[ !#-\[\]-~]{1,255}"( "[ !#-\[\]-~]{1,255}")*$`)

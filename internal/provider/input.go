@@ -41,7 +41,7 @@ var (
 	durationInput  = input[time.Duration]{"duration", parseDuration}
 	accountInput   = input[string]{"account id", parseAccountID}
 	endpointInput  = input[string]{"endpoint", parseEndpoint}.orEmpty()
-	plainInput     = input[string]{"text", func(text string) (string, error) { return strings.TrimSpace(text), nil }}
+	plainInput     = input[string]{"text", func(text string) (string, error) { return dns.Trim(text), nil }}
 	typeInput      = input[dns.Type]{"record type", oneOf(dns.CNAME, dns.TXT, dns.CAA)}
 	lifetimeInput  = input[lifetime]{"record lifetime", oneOf(untilDestroy, untilIssued)}
 	retryModeInput = input[aws.RetryMode]{"retry mode", oneOf(aws.RetryModeStandard, aws.RetryModeAdaptive)}.orEmpty()
@@ -58,7 +58,7 @@ func valueInput(kind dns.Type) input[string] {
 // orEmpty takes empty text for "not set", as hashicorp/aws does with its settings.
 func (i input[T]) orEmpty() input[T] {
 	return input[T]{i.what, func(text string) (none T, _ error) {
-		if strings.TrimSpace(text) == "" {
+		if dns.Trim(text) == "" {
 			return none, nil
 		}
 		return i.parse(text)
@@ -118,7 +118,7 @@ func known(value attr.Value) bool {
 func oneOf[T ~string](choices ...T) func(string) (T, error) {
 	return func(text string) (T, error) {
 		for _, choice := range choices {
-			if strings.EqualFold(strings.TrimSpace(text), string(choice)) {
+			if strings.EqualFold(dns.Trim(text), string(choice)) {
 				return choice, nil
 			}
 		}
@@ -127,7 +127,7 @@ func oneOf[T ~string](choices ...T) func(string) (T, error) {
 }
 
 func parseDuration(text string) (time.Duration, error) {
-	duration, err := time.ParseDuration(strings.ToLower(strings.TrimSpace(text)))
+	duration, err := time.ParseDuration(strings.ToLower(dns.Trim(text)))
 	if err != nil || duration < 0 {
 		return 0, fmt.Errorf(`%+.80q is not a length of time; give one such as "90s" or "1h30m"`, text)
 	}
@@ -137,14 +137,14 @@ func parseDuration(text string) (time.Duration, error) {
 var accountPattern = regexp.MustCompile(`^\d{12}$`)
 
 func parseAccountID(text string) (string, error) {
-	if text = strings.TrimSpace(text); !accountPattern.MatchString(text) {
+	if text = dns.Trim(text); !accountPattern.MatchString(text) {
 		return "", fmt.Errorf("%+.80q is not an AWS account id; give its 12 digits, in quotes", text)
 	}
 	return text, nil
 }
 
 func parseEndpoint(text string) (string, error) {
-	text = strings.TrimSpace(text)
+	text = dns.Trim(text)
 	if parsed, err := url.Parse(text); err != nil || parsed.Scheme == "" || parsed.Host == "" {
 		return "", fmt.Errorf("%+.200q is not a URL; give one that starts with https://", text)
 	}

@@ -3,7 +3,8 @@ package setup
 import (
 	"fmt"
 	"os"
-	"strings"
+
+	"terraform-provider-shared/internal/dns"
 )
 
 // The variables that both the provider and the commands read.
@@ -14,7 +15,7 @@ const (
 
 // FromEnvironment gives a setting, or if that is not set what a variable says.
 func FromEnvironment[T any](variable string, set bool, setting T, parse func(string) (T, error)) (T, error) {
-	text := strings.TrimSpace(os.Getenv(variable))
+	text := dns.Trim(os.Getenv(variable))
 	if set || text == "" {
 		return setting, nil
 	}

@@ -3,7 +3,13 @@ package dns
 import (
 	"fmt"
 	"strings"
+	"unicode"
 )
+
+// Trim drops the space around what a person typed or saved, and an editor's byte order mark.
+func Trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
+}
 
 // Join lists names, or the like, for people.
 func Join[T ~string](items []T) string {
