@@ -89,8 +89,12 @@ func recordAdvice(err error) (title, advice string) {
 	if refusal, ok := errors.AsType[*ledger.RetargetError](err); ok {
 		return "Cannot change the record's value", retargetAdvice(refusal)
 	}
+	conflict, conflicts := errors.AsType[*ledger.ConflictError](err)
 	switch {
-	case is[*ledger.ConflictError](err):
+	case conflicts && len(conflict.Found) > 0 && conflict.Found[0].Type != conflict.Wanted.Type:
+		return "Record has another value", "Nothing was written at this name. A CNAME shares its name with nothing, " +
+			"so correct the name, or have what is there removed. If that is this resource's own record, destroy the resource first."
+	case conflicts:
 		return "Record has another value", "Nothing was written at this name. Correct the name or the value, or have the existing record and its claims removed."
 	case is[*ledger.SecondPolicyError](err):
 		return "Second mail policy", "Nothing was written at this name. Have the owner of the existing value merge yours into it, or claim exactly that value."

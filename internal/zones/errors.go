@@ -134,7 +134,7 @@ type OutsideError struct {
 
 func (e *OutsideError) Error() string {
 	if e.Name == e.Zone.Name {
-		return fmt.Sprintf("%s is the apex of zone %s, where DNS allows no CNAME. Give the validation record's own name, such as _3f2a.%[1]s",
+		return fmt.Sprintf("%s is the apex of zone %s, where DNS allows no CNAME. Give the validation record's own name, such as _3f2a.%[1]s, or another type",
 			e.Name, e.Zone.ID)
 	}
 	return fmt.Sprintf("%s is not in zone %s. Names are full names: did you mean %s? If the name is right, give the zone that holds it",

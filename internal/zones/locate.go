@@ -69,7 +69,7 @@ func (d *Directory) Find(ctx context.Context, record dns.Record, maxAge time.Dur
 		return nil, &SearchError{record.Name, err}
 	}
 	if len(above) == 0 {
-		return nil, &NotFoundError{Name: record.Name}
+		return nil, route.whyNoZone(ctx, record, maxAge)
 	}
 	closest := lo.MaxBy(above, func(a, b dns.ZoneInfo) bool { return len(a.Name) > len(b.Name) }).Name
 
@@ -93,6 +93,14 @@ func (d *Directory) Find(ctx context.Context, record dns.Record, maxAge time.Dur
 	}
 	zone := route.zone(live[0].ID)
 	return zone, zone.CheckOwn(ctx, live[0], record.Name, maxAge)
+}
+
+// whyNoZone tells a name that has no zone from a CNAME at the apex of one.
+func (r *route) whyNoZone(ctx context.Context, record dns.Record, maxAge time.Duration) error {
+	if own, _ := r.Host.Zones(ctx, record.Name, max(maxAge, memo.Recent)); len(own) > 0 {
+		return &OutsideError{record.Name, own[0]}
+	}
+	return &NotFoundError{Name: record.Name}
 }
 
 func named(zones []dns.ZoneInfo, name dns.Name) []dns.ZoneInfo {

@@ -50,7 +50,8 @@ func TestValuesThatWouldDoHarmAreRefused(t *testing.T) {
 	b.Put("www.example.com", "CNAME", "example.net")
 	w := b.workspace("web", value("spf", "example.com", "TXT", "v=spf1 mx -all"), value("dmarc", "_dmarc.example.com", "TXT", "v=DMARC1; p=reject"),
 		value("caa", "example.com", "CAA", `0 issue "amazon.com"`), value("cname", "www.example.com", "TXT", "hello"))
-	w.fails("apply", "already has the SPF value", "already has the DMARC value", "create_caa_set = true", `already holds CNAME "example.net"`)
+	w.fails("apply", "already has the SPF value", "already has the DMARC value", "create_caa_set = true",
+		`already holds CNAME "example.net"`, "A CNAME shares its name with nothing")
 	assert.Zero(t, b.Writes())
 }
 

@@ -59,6 +59,9 @@ func TestDiscoveryRefusesZonesThatACMWillNotLookIn(t *testing.T) {
 		b.Put("shop.example.com", "NS", "ns.elsewhere.example.")
 		_, err = b.locate("_a.shop.example.com")
 		require.ErrorContains(t, err, "delegates shop.example.com to ns.elsewhere.example")
+
+		_, err = b.locate("example.com")
+		require.ErrorContains(t, err, "example.com is the apex of zone "+string(b.Zone)+", where DNS allows no CNAME")
 	})
 }
 
