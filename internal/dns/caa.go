@@ -102,6 +102,11 @@ func AllowsAmazon(values []string, wildcard bool) bool {
 	return len(deciding) == 0 || slices.ContainsFunc(deciding, Property.NamesAmazon)
 }
 
+// Restricts reports whether a CAA set with these values limits which authorities may issue.
+func Restricts(values []string) bool {
+	return slices.ContainsFunc(values, func(value string) bool { return Record{Value: value}.Property().grants() })
+}
+
 // ShutsOutAmazon reports whether ACM loses any right when one CAA set takes the place of another.
 func ShutsOutAmazon(before, after []string) bool {
 	loses := func(wildcard bool) bool { return AllowsAmazon(before, wildcard) && !AllowsAmazon(after, wildcard) }

@@ -41,11 +41,11 @@ func (e *SetFullError) Error() string {
 		e.Wanted.Type, e.Wanted.Name, e.Limit.Length, e.Limit.Values)
 }
 
-// FirstCAAError refuses to make a CAA set without consent.
+// FirstCAAError refuses to make a CAA set, or to give one its first issuer, without consent.
 type FirstCAAError struct{ Wanted dns.Record }
 
 func (e *FirstCAAError) Error() string {
-	return fmt.Sprintf("%s has no CAA set yet. A first value shuts out every authority that it does not name, "+
+	return fmt.Sprintf("%s has no CAA set that names an issuer yet. A first value shuts out every authority that it does not name, "+
 		"there and below, and hides the set of any parent", e.Wanted.Name)
 }
 

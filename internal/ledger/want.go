@@ -124,8 +124,8 @@ func (w Want) describedBy(s *Sidecar) bool {
 
 // checkRoom judges the set that the record is about to join.
 func (w Want) checkRoom(d draft, limit dns.Size) error {
-	set := d.Set()
-	if set.Type == dns.CAA && !set.Exists() && !w.CreateCAASet {
+	set, grown := d.Set(), d.withRecord(w.Record, w.TTL).Set()
+	if set.Type == dns.CAA && !w.CreateCAASet && (!set.Exists() || !dns.Restricts(set.Values) && dns.Restricts(grown.Values)) {
 		return &FirstCAAError{w.Record}
 	}
 	if policy := w.Record.Policy(); policy != "" {
@@ -135,7 +135,7 @@ func (w Want) checkRoom(d draft, limit dns.Size) error {
 			}
 		}
 	}
-	if dns.SizeOf(d.withRecord(w.Record, w.TTL).Set().Values).Exceeds(limit) {
+	if dns.SizeOf(grown.Values).Exceeds(limit) {
 		return &SetFullError{Wanted: w.Record, Limit: limit}
 	}
 	return nil
