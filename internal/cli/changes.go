@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"terraform-provider-shared/internal/dns"
@@ -31,13 +30,6 @@ type releaseCommand struct {
 	ClaimID   []ledger.ClaimID `name:"claim-id" sep:"none" placeholder:"ID" help:"The claims with this id. Repeatable."`
 	OlderThan *days            `placeholder:"30d" help:"Claims made more than this many days ago, unless their certificate is in use."`
 	confirmation
-}
-
-func (c *releaseCommand) check(names []dns.Name) error {
-	if len(c.Owner)+len(c.ClaimID)+len(names) == 0 && c.OlderThan == nil {
-		return errors.New("choose the claims with at least one of --owner, --claim-id, --name and --older-than")
-	}
-	return nil
 }
 
 func (c *releaseCommand) run(ctx context.Context, survey *fleet.Survey) report {

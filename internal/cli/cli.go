@@ -4,6 +4,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -57,6 +58,17 @@ type grammar struct {
 	Help     struct{}        `cmd:"" help:"Show this help, or with a command's name that command's."`
 }
 
+// check applies the rules that concern both a command and the common flags.
+func (g grammar) check(command string) error {
+	switch {
+	case command == "release" && len(g.Release.Owner)+len(g.Release.ClaimID)+len(g.Name) == 0 && g.Release.OlderThan == nil:
+		return errors.New("choose the claims with at least one of --owner, --claim-id, --name and --older-than")
+	case command == "migrate" && len(g.Zone)+len(g.Name) > 0:
+		return errors.New("--zone and --name do not narrow migrate, which covers every file under its directory; give a smaller directory")
+	}
+	return nil
+}
+
 // surveyCommand is a command that works on zones.
 type surveyCommand interface {
 	run(context.Context, *fleet.Survey) report
@@ -77,8 +89,8 @@ func (p Program) Run(ctx context.Context, args []string) ExitCode {
 	if answered {
 		return Clean
 	}
-	if err == nil && parsed.Command() == "release" {
-		err = line.Release.check(line.Name)
+	if err == nil {
+		err = line.check(parsed.Selected().Name)
 	}
 	if err != nil {
 		return p.fail(fmt.Errorf("%w (see --help)", err))

@@ -130,6 +130,8 @@ func TestBadFlagsAreRefusedBeforeAnyCall(t *testing.T) {
 			"the profile is empty":    {"sweep", "--yes", "--profile", " "},
 			"check the profile":       {"list", "--profile", "absent"},
 			"not an AWS region":       {"audit", "--certificate-regions", "us-east-1,europe"},
+			"do not narrow migrate":   {"migrate", "--yes", "--name", "example.com"},
+			"expected a value":        {"release", "--older-than", "-3d"},
 			"unexpected argument":     {"destroy"},
 		} {
 			_, stderr := b.run(cli.Failed, args...)
