@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo/parallel"
 
 	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/memo"
 	"terraform-provider-shared/internal/writer"
@@ -81,7 +82,12 @@ func (e *Engine) previewReleases(ctx context.Context, holder Holder, places []Pl
 		release := holder.release(deferInUse)
 		release.IDs = append(release.IDs, seen.siblingsOf(holder.ID)...)
 		task := writer.Task{Step: ledger.Step{Key: seen.place.Key, Action: release}, Ask: e.Asker(seen.zone, scope, moved[seen.place])}
-		return Fate{seen.place, true, Rehearse(ctx, Task{task, seen.zone}, seen.pair.Sets)}
+		outcome := Rehearse(ctx, Task{task, seen.zone}, seen.pair.Sets)
+		if outcome.DeletedRecord && seen.place.Type == dns.CNAME && seen.zone.Protects(ctx, seen.place.Name) {
+			task.Step, _ = task.Lesser(outcome, ledger.KeptProtected)
+			outcome = Rehearse(ctx, Task{task, seen.zone}, seen.pair.Sets)
+		}
+		return Fate{seen.place, true, outcome}
 	})
 }
 

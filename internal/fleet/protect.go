@@ -36,7 +36,7 @@ type Guard struct {
 // Unprotectable lists the surveyed zones whose host has no protections.
 func (s *Survey) Unprotectable() []dns.ZoneInfo {
 	return lo.FilterMap(s.zones, func(z *Zone, _ int) (dns.ZoneInfo, bool) {
-		_, can := z.protector()
+		_, can := z.Protector()
 		return z.Info, !can
 	})
 }
@@ -89,7 +89,7 @@ func (s *Survey) planGuards(ctx context.Context, plan func(*Zone, protections) [
 	return lo.Flatten(inParallel(ctx, s, "checking the protections of zone", s.zones, func(zone *Zone) []Guard {
 		protected, err := zone.protections(ctx)
 		s.gap(err)
-		if _, can := zone.protector(); !can || err != nil {
+		if _, can := zone.Protector(); !can || err != nil {
 			return nil
 		}
 		return lo.Map(plan(zone, protected), func(guard Guard, _ int) Guard {
@@ -114,7 +114,7 @@ func guardedNames(guards []Guard) []dns.Name {
 }
 
 func (s *Survey) applyLifts(ctx context.Context, zone *Zone, guards []Guard) []Guard {
-	protector, _ := zone.protector()
+	protector, _ := zone.Protector()
 	state := GuardDone
 	if err := protector.Lift(ctx, guardedNames(guards)); err != nil {
 		state = GuardFailed

@@ -25,14 +25,9 @@ const (
 // protections says, for each protected name of a zone, whether the protection is ours.
 type protections map[dns.Name]bool
 
-func (z *Zone) protector() (dns.Protector, bool) {
-	protector, can := z.Zone.Zone.(dns.Protector)
-	return protector, can
-}
-
 // protections gives none for a host that has none.
 func (z *Zone) protections(ctx context.Context) (protections, error) {
-	protector, can := z.protector()
+	protector, can := z.Protector()
 	if !can {
 		return nil, nil
 	}
@@ -97,7 +92,7 @@ func (s *Survey) lift(ctx context.Context, works []Work) (restore func()) {
 	if len(names) == 0 {
 		return func() {}
 	}
-	protector, _ := zone.protector()
+	protector, _ := zone.Protector()
 	if err := protector.Lift(ctx, names); err != nil {
 		err = fmt.Errorf("lifting protections in zone %s: %w", zone.Info, err)
 		s.gap(err)
@@ -125,7 +120,7 @@ const maxProtectTries = 3
 
 // ensureProtected protects the names in order, and gives the zone's protections as they end up.
 func (z *Zone) ensureProtected(ctx context.Context, names []dns.Name) (protections, error) {
-	protector, _ := z.protector()
+	protector, _ := z.Protector()
 	var failure error
 	for try, before := 0, -1; ; try++ {
 		protected, err := z.protections(ctx)

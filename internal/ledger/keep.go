@@ -16,6 +16,7 @@ const (
 	KeptUnreadable   KeepReason = "its sidecar holds a value that cannot be read, which may be a claim"
 	KeptClaimLost    KeepReason = "this claim was no longer in its sidecar, and others may have been lost with it"
 	KeptRefused      KeepReason = "its DNS host refused to delete it"
+	KeptProtected    KeepReason = "a protection at its DNS host forbids its delete"
 	KeptTooLarge     KeepReason = "its set has grown too large to change in one request"
 	KeptChanged      KeepReason = "it was changed outside this provider"
 	KeptExternal     KeepReason = "this provider did not create it"

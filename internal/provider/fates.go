@@ -35,8 +35,11 @@ func updateWarning(fates []claims.Fate) diag.Diagnostics {
 func fateWarning(title string, fates []claims.Fate) (diags diag.Diagnostics) {
 	texts := lo.Map(fates, func(f claims.Fate, _ int) string { return fmt.Sprintf("%s %s", f.Place, fate(f)) })
 	for _, f := range fates {
-		if f.Kept.Reason == ledger.KeptLookFailed {
+		switch f.Kept.Reason {
+		case ledger.KeptLookFailed:
 			texts = append(texts, incompleteAdvice(f.Kept.Cause))
+		case ledger.KeptProtected:
+			texts = append(texts, "If the protect command made that protection, the sweep command later lifts it and deletes the record.")
 		}
 	}
 	diags.AddWarning(title, paragraphs(append(texts, "This is how things stand now. The apply checks again.")...))

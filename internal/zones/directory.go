@@ -128,8 +128,9 @@ type Zone struct {
 	dns.Zone
 	ID dns.ZoneID
 
-	route    *route
-	snapshot atomic.Pointer[snapshot]
+	route       *route
+	snapshot    atomic.Pointer[snapshot]
+	protections memo.One[[]dns.Protection]
 }
 
 type snapshot struct {

@@ -18,6 +18,12 @@ func TestADestroyPlanSaysWhatStays(t *testing.T) {
 	w.apply()
 	assert.NotContains(t, w.run("plan", "-destroy"), "Warning")
 
+	b.Protect(b.Zone, apex, "CNAME", true)
+	b.limit(accessKey, "plan")
+	assert.Contains(t, w.run("plan", "-destroy"), "stays, because a protection at its DNS host forbids its delete")
+	b.Deny(accessKey, "route53:ListResourceRecordSetProtections")
+	assert.NotContains(t, w.run("plan", "-destroy"), "Warning")
+
 	unclaimed := b.Serving(serving("example.com"))
 	assert.Contains(t, w.run("plan", "-destroy"), "stays, because a certificate that is in use or exported needs it ("+unclaimed)
 	b.workspace("shop", apexRecord()).apply()
