@@ -94,7 +94,7 @@ func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error
 	if err != nil {
 		return "", dns.Mark(err, dns.ErrBusy)
 	}
-	return "committed", nil
+	return "committed", z.withdrawRivals(ctx, swaps, now)
 }
 
 func unchanged(swaps []dns.Swap, now dns.Sets) bool {

@@ -3,6 +3,7 @@ package conformance_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,6 +75,30 @@ func TestClaimedRecordsEndInPlaceWhateverCloudflareDoes(t *testing.T) {
 					}
 				})
 			}
+		})
+	}
+}
+
+func TestOneOfSeveralSPFValuesThatRaceAtCloudflareWins(t *testing.T) {
+	for seed := range uint64(60) {
+		virtual(t, func(t *testing.T) {
+			sim := cloudflaresim.New(cloudflaresim.Options{Latency: 50 * time.Millisecond, ReadLag: time.Duration(seed%3) * time.Second})
+			f := atCloudflare(sim)
+
+			errs := parallel.Times(3, func(team int) error {
+				time.Sleep(time.Duration(rand.New(rand.NewPCG(seed, uint64(team))).IntN(100)) * time.Millisecond)
+				spf := dns.Record{Name: "example.net", Type: dns.TXT, Value: fmt.Sprintf("v=spf1 ip4:192.0.2.%d -all", team)}
+				_, err := claimAt(t, f, conformance.Holder(team), spf)
+				return err
+			})
+
+			winner, zone := slices.Index(errs, nil), sim.Text(localID(f))
+			require.Len(t, lo.Compact(errs), 2, "seed %d\n%s", seed, zone)
+			for _, err := range lo.Compact(errs) {
+				require.ErrorContains(t, err, "already has the SPF value", "seed %d", seed)
+			}
+			assert.Contains(t, zone, fmt.Sprintf("192.0.2.%d ", winner))
+			assert.Len(t, sim.Records(localID(f)), 4, "the value, and the header, anchor and claim of its sidecar")
 		})
 	}
 }
