@@ -111,6 +111,9 @@ func (s Settings) retryer(cfg aws.Config, trouble *wait.Trouble) func() aws.Retr
 		o.MaxAttempts, o.MaxBackoff, o.RateLimiter = attempts, maxRetryPause, ratelimit.None
 		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, err error) (time.Duration, error) {
 			trouble.Note(calls.Plain(err))
+			if calls.Throttled(err) {
+				attempt++ // Other processes share the rate, and an early retry only adds to the crowd.
+			}
 			return retry.NewExponentialJitterBackoff(maxRetryPause).BackoffDelay(attempt, err)
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
@@ -57,6 +58,11 @@ func unanswered(err error) error {
 		return plainError{fmt.Sprintf("the endpoint's answer, with status %d, is not from AWS or was cut short", reply.HTTPStatusCode()), err}
 	}
 	return err
+}
+
+// Throttled reports whether AWS asked us to slow down.
+func Throttled(err error) bool {
+	return retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
 }
 
 // CredentialsError says that there are no credentials to sign with. It hides

@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go/middleware"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
@@ -59,7 +58,7 @@ func (p *Pace) handle(ctx context.Context, in middleware.FinalizeInput, next mid
 		return out, metadata, ctx.Err()
 	}
 	out, metadata, err = next.HandleFinalize(ctx, in)
-	p.adapt(retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool())
+	p.adapt(Throttled(err))
 	return out, metadata, err
 }
 
