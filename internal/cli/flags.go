@@ -46,7 +46,8 @@ func parsedBy[T any](parse func(string) (T, error)) kong.Option {
 type profile string
 
 func parseProfile(text string) (profile, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return "", errors.New("the profile is empty; give its name, or leave the flag out")
 	}
 	return profile(text), nil

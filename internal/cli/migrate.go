@@ -30,7 +30,8 @@ type migrateCommand struct {
 type moduleSource string
 
 func parseModuleSource(text string) (moduleSource, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return "", errors.New("the source is empty; give one such as ./modules/acm")
 	}
 	return moduleSource(text), nil

@@ -38,7 +38,8 @@ func ParseZoneID(text string) (ZoneID, error) {
 	if match := bareID.FindStringSubmatch(id); match != nil {
 		return ZoneID(strings.ToUpper(match[1])), nil
 	}
-	if id = strings.TrimSuffix(id, "."); nameID.MatchString(id) && strings.ContainsAny(id, ".:") {
+	id = strings.TrimSuffix(id, ".")
+	if nameID.MatchString(id) && strings.ContainsAny(id, ".:") {
 		return ZoneID(id), nil
 	}
 	return "", fmt.Errorf("%+.80q is not a hosted zone id; give one such as Z0123456789ABCDEFGHIJ", text)

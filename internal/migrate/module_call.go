@@ -23,7 +23,8 @@ func (m *module) moveCall(b block, source string) (*change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if source = filepath.ToSlash(relative); !isLocal(source) {
+		source = filepath.ToSlash(relative)
+		if !isLocal(source) {
 			source = "./" + source
 		}
 	}

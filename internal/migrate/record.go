@@ -46,7 +46,8 @@ func (m *module) moveRecord(b block) (*change, error) {
 	}
 	if provider := b.expr("provider"); provider != nil {
 		var isAWS bool
-		if c.via, isAWS = awsAlias(provider); !isAWS {
+		c.via, isAWS = awsAlias(provider)
+		if !isAWS {
 			return nil, errOddProvider
 		}
 		c.edits = append(c.edits, b.file.replace(provider.Range(), c.via.of("shared")))

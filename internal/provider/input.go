@@ -137,7 +137,8 @@ func parseDuration(text string) (time.Duration, error) {
 var accountPattern = regexp.MustCompile(`^\d{12}$`)
 
 func parseAccountID(text string) (string, error) {
-	if text = dns.Trim(text); !accountPattern.MatchString(text) {
+	text = dns.Trim(text)
+	if !accountPattern.MatchString(text) {
 		return "", fmt.Errorf("%+.80q is not an AWS account id; give its 12 digits, in quotes", text)
 	}
 	return text, nil

@@ -58,7 +58,8 @@ func (d *Directory) checkParents(ctx context.Context, child *Zone, info dns.Zone
 		return err
 	}
 	if len(info.NameServers) == 0 {
-		if info, err = child.Apex(ctx); err != nil {
+		info, err = child.Apex(ctx)
+		if err != nil {
 			return fmt.Errorf("reading zone %s: %w", child.ID, err)
 		}
 	}

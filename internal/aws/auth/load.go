@@ -49,7 +49,8 @@ func Load(ctx context.Context, s Settings, trouble *wait.Trouble) (aws.Config, e
 	cfg.Credentials = finalOnFailure{source: cfg.Credentials}
 
 	if s.WebIdentity != nil {
-		if cfg, err = assumeWithWebIdentity(cfg, *s.WebIdentity); err != nil {
+		cfg, err = assumeWithWebIdentity(cfg, *s.WebIdentity)
+		if err != nil {
 			return aws.Config{}, err
 		}
 	}

@@ -65,7 +65,8 @@ func (r RoleARN) Account() string { return strings.Split(string(r), ":")[4] }
 
 // ParseRoleARN reads an ARN that a person typed.
 func ParseRoleARN(text string) (RoleARN, error) {
-	if text = strings.TrimSpace(text); !rolePattern.MatchString(text) {
+	text = strings.TrimSpace(text)
+	if !rolePattern.MatchString(text) {
 		return "", fmt.Errorf("%+.200q is not the ARN of a role; give one of the form arn:aws:iam::ACCOUNT:role/NAME", text)
 	}
 	return RoleARN(text), nil

@@ -63,13 +63,14 @@ func (z *zone) Read(ctx context.Context, names []dns.Name, fresh bool) (dns.Sets
 		return nil
 	})
 	if errors.Is(err, errNotServed) {
-		var all dns.Sets
-		if all, err = z.ReadAll(ctx); err != nil {
+		all, err := z.ReadAll(ctx)
+		if err != nil {
 			return nil, err
 		}
 		for _, name := range names {
 			keep(name, all[name])
 		}
+		return found.Only(names...), nil
 	}
 	return found.Only(names...), err
 }

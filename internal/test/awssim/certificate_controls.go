@@ -24,7 +24,8 @@ func (s *Server) Certificate(arn string) (state CertificateState) {
 // SetStatus forces a status, with ACM's reason if it has one.
 func (s *Server) SetStatus(arn, status, reason string) {
 	s.alterCertificate(arn, func(c *certificate) {
-		if c.status, c.reason = status, reason; status == Issued {
+		c.status, c.reason = status, reason
+		if status == Issued {
 			c.issued = time.Now()
 		}
 	})

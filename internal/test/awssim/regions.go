@@ -70,7 +70,8 @@ func (s *Server) listRegions(x *exchange) {
 
 func paginate[T any](items []T, token string, size int) (page []T, next string) {
 	start, _ := strconv.Atoi(token)
-	if page = items[min(start, len(items)):]; len(page) > size {
+	page = items[min(start, len(items)):]
+	if len(page) > size {
 		return page[:size], strconv.Itoa(start + size)
 	}
 	return page, ""

@@ -133,7 +133,8 @@ func (s *Server) listRecordSets(x *exchange, z *zone) ([]byte, *Error) {
 	if s.options.Quirks.TornPages && len(rest) > 1 {
 		rest = s.tear(z, rest)
 	}
-	if reply.IsTruncated = len(rest) > reply.MaxItems; reply.IsTruncated {
+	reply.IsTruncated = len(rest) > reply.MaxItems
+	if reply.IsTruncated {
 		next := rest[reply.MaxItems]
 		rest, reply.NextRecordName, reply.NextRecordType, reply.NextRecordIdentifier = rest[:reply.MaxItems], next.Name, next.Type, next.SetIdentifier
 	}

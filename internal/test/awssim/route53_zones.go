@@ -104,7 +104,8 @@ func (s *Server) zonePage(x *exchange, from *zone) (zoneList, *zone) {
 	asked, _ := strconv.Atoi(x.http.URL.Query().Get("maxitems"))
 	list := zoneList{MaxItems: s.pageSize(asked, 100)}
 	for _, z := range zones {
-		if list.IsTruncated = len(list.Zones) == list.MaxItems; list.IsTruncated {
+		list.IsTruncated = len(list.Zones) == list.MaxItems
+		if list.IsTruncated {
 			return list, z
 		}
 		list.Zones = append(list.Zones, z.summary())

@@ -114,7 +114,8 @@ func (s *Server) FailOver(id ZoneID) (lost int) {
 			if change.zone != z || change.before == nil || !change.inSync.After(time.Now()) {
 				continue
 			}
-			if lost++; change.submitted.Before(earliest) {
+			lost++
+			if change.submitted.Before(earliest) {
 				earliest, z.sets = change.submitted, change.before
 			}
 			delete(s.changes, changeID)

@@ -56,7 +56,8 @@ func floorRecords(count int) string {
 func hundred(b *bench) error {
 	shared, err := b.lifecycle(sharedRecords(100, false), 200)
 	floor, floorErr := b.lifecycle(floorRecords(100), 0)
-	if err = errors.Join(err, floorErr); err == nil && b.withAWS {
+	err = errors.Join(err, floorErr)
+	if err == nil && b.withAWS {
 		b.aws, err = b.lifecycle(awsRecords(100), 100)
 	}
 	b.addRows("100 records", shared, b.aws, floor)
@@ -72,7 +73,8 @@ func (b *bench) join(label string, count int) error {
 	defer r.Close()
 	var applied cost
 	for range 2 {
-		if applied, err = r.apply(sharedRecords(count, false)); err != nil {
+		applied, err = r.apply(sharedRecords(count, false))
+		if err != nil {
 			return err
 		}
 	}
@@ -139,7 +141,8 @@ func contention(b *bench) error {
 	defer r.Close()
 	workspaces := make([]*tfrun.Workspace, 50)
 	for i := range workspaces {
-		if workspaces[i], err = r.workspace(sharedRecords(1, false)); err != nil {
+		workspaces[i], err = r.workspace(sharedRecords(1, false))
+		if err != nil {
 			return err
 		}
 	}

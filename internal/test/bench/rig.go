@@ -105,7 +105,8 @@ func (r *rig) lifecycle(hcl string, sets int) (costs lifecycle, err error) {
 	}
 	before := r.host.contents()
 	for i, added := range []int{sets, sets, 0} {
-		if costs[i], err = r.measure(func() error { _, err := w.Run(steps[i]...); return err }); err != nil {
+		costs[i], err = r.measure(func() error { _, err := w.Run(steps[i]...); return err })
+		if err != nil {
 			return costs, err
 		}
 		if got := r.host.contents() - before; got != added {

@@ -40,7 +40,8 @@ func Do(handler http.Handler, request *http.Request) (*http.Response, error) {
 	}()
 	select {
 	case err := <-ended:
-		if err = errors.Join(err, request.Context().Err()); err != nil {
+		err = errors.Join(err, request.Context().Err())
+		if err != nil {
 			return nil, err
 		}
 		response := recorder.Result()
