@@ -12,6 +12,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -111,7 +112,7 @@ func (m *module) move(b block, options Options) (*change, error) {
 	default:
 		return nil, nil
 	}
-	if err := m.checkFullyRead(b); err != nil {
+	if err := m.checkFullyRead(b.address(), []string{b.address()}, []string{b.Labels[0], strconv.Quote(b.name())}); err != nil {
 		return nil, err
 	}
 	return move(b)

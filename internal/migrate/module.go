@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -129,16 +128,16 @@ func (m *module) add(f *file, isLink bool) []Left {
 	return nil
 }
 
-// checkFullyRead fails if a file that is not rewritten may concern the block.
-func (m *module) checkFullyRead(b block) error {
+// checkFullyRead fails if a file that is not rewritten may concern something. A file
+// does if it has all the texts of any one sign.
+func (m *module) checkFullyRead(what string, signs ...[]string) error {
 	if len(m.broken) > 0 {
 		return fmt.Errorf("%s does not parse, and may concern it; fix that file first", m.broken[0].path)
 	}
 	for _, f := range m.opaque {
 		has := func(text string) bool { return bytes.Contains(f.text, []byte(text)) }
-		declares := b.is("provider") && has("required_providers")
-		if declares || has(b.address()) || has(strconv.Quote(b.name())) && has(lo.Ternary(b.is("provider"), b.Type, b.Labels[0])) {
-			return fmt.Errorf("%s concerns %s, and %w", f.path, b.address(), errOpaque)
+		if slices.ContainsFunc(signs, func(sign []string) bool { return lo.EveryBy(sign, has) }) {
+			return fmt.Errorf("%s concerns %s, and %w", f.path, what, errOpaque)
 		}
 	}
 	return nil

@@ -49,7 +49,7 @@ func (m *module) route(a alias, below []*module) ([]need, error) {
 		return nil, fmt.Errorf("the module in %s calls itself", m.dir)
 	}
 	needs := []need{{module: m, alias: a}}
-	if err := m.checkFullyRead(block{Block: &hclsyntax.Block{Type: "provider", Labels: []string{"aws"}}}); err != nil {
+	if err := m.checkFullyRead("its providers", []string{"required_providers"}, []string{"provider", `"aws"`}); err != nil {
 		return nil, err
 	}
 	if original, has := m.provider("aws", a); has && (len(m.callers) == 0 || !isPlaceholder(original)) {
