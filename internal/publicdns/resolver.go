@@ -6,8 +6,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"net/netip"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -39,14 +37,13 @@ func ParseAddress(text string) (Address, error) {
 	}
 	host, port, err := net.SplitHostPort(typed)
 	if err != nil {
-		host, port = strings.Trim(typed, "[]"), "53"
+		host, port = typed, "53"
 	}
-	_, addressErr := netip.ParseAddr(host)
-	_, nameErr := dns.ParseName(host)
-	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || addressErr != nil && nameErr != nil {
+	address, err := dns.ParseServer(host, port)
+	if err != nil {
 		return "", fmt.Errorf(`%+.80q is not a resolver; give a host, a host and port such as 192.0.2.1:53, or "off"`, text)
 	}
-	return Address(net.JoinHostPort(host, port)), nil
+	return Address(address), nil
 }
 
 // Resolver is safe for concurrent use. Nil knows nothing.

@@ -9,8 +9,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net"
-	"net/netip"
 	"os"
 	"slices"
 	"strconv"
@@ -51,19 +49,15 @@ func setting(given, variable string) string {
 }
 
 func (c Config) findServer(s *server) error {
-	host := strings.Trim(setting(c.Server, "SERVER"), "[]")
-	_, addressErr := netip.ParseAddr(host)
-	if _, nameErr := dns.ParseName(host); addressErr != nil && nameErr != nil {
-		return fmt.Errorf("the RFC 2136 server %+.80q is not a host name or an address, with no port", host)
-	}
 	port := cmp.Or(setting("", "PORT"), "53")
 	if c.Port != 0 {
 		port = strconv.Itoa(int(c.Port))
 	}
-	if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
-		return fmt.Errorf("the RFC 2136 port %+.20q is not a number from 1 to 65535", port)
+	address, err := dns.ParseServer(setting(c.Server, "SERVER"), port)
+	if err != nil {
+		return fmt.Errorf("the RFC 2136 %w", err)
 	}
-	s.address = net.JoinHostPort(host, port)
+	s.address = address
 	return nil
 }
 
