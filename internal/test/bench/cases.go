@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,8 +19,8 @@ var cases = []struct {
 	run  func(*bench) error
 }{
 	{"hundred", hundred}, {"propagation", propagation}, {"thousand", thousand},
-	{"large-zone", largeZone}, {"certificate", certificate}, {"contention", contention},
-	{"busy", busyCores}, {"one-set", oneSet}, {"values", values}, {"zones", manyZones}, {"audit", audit},
+	{"large-zone", onRig(largeZone)}, {"certificate", onRig(certificate)}, {"contention", onRig(contention)},
+	{"busy", onRig(busyCores)}, {"one-set", oneSet}, {"values", values}, {"zones", manyZones}, {"audit", onRig(audit)},
 	{"cloudflare", atCloudflare}, {"bind", atBIND},
 }
 
@@ -38,6 +39,15 @@ func sharedRecords(count int, wait bool) string {
 }`, count, recordName, recordValue, wait)
 }
 
+func recordsByForEach(count int) string {
+	byKey := strings.NewReplacer("count.index", "each.key")
+	return tfrun.RequiredProviders + fmt.Sprintf(`resource "shared_validation_record" "bench" {
+  for_each = toset([for i in range(%d) : tostring(i)])
+  name     = %s
+  value    = %s
+}`, count, byKey.Replace(recordName), byKey.Replace(recordValue))
+}
+
 func awsRecords(count int) string {
 	return fmt.Sprintf(`resource "aws_route53_record" "bench" {
   count   = %d
@@ -50,7 +60,10 @@ func awsRecords(count int) string {
 }
 
 func floorRecords(count int) string {
-	return fmt.Sprintf("resource \"terraform_data\" \"bench\" {\n  count = %d\n  input = [var.zone_id, %s, %s]\n}", count, recordName, recordValue)
+	return fmt.Sprintf(`resource "terraform_data" "bench" {
+  count = %d
+  input = [var.zone_id, %s, %s]
+}`, count, recordName, recordValue)
 }
 
 func hundred(b *bench) error {
@@ -95,12 +108,7 @@ func thousand(b *bench) error {
 	return errors.Join(err, floorErr, b.join("1,000", 1000))
 }
 
-func largeZone(b *bench) error {
-	r, err := b.newRig()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
+func largeZone(b *bench, r *rig) error {
 	var others []awssim.Change
 	for i := range 9000 {
 		name := fmt.Sprintf("%.4x.example.com", sha256.Sum256(fmt.Append(nil, i)))
@@ -116,12 +124,7 @@ func largeZone(b *bench) error {
 	return err
 }
 
-func certificate(b *bench) error {
-	r, err := b.newRig()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
+func certificate(b *bench, r *rig) error {
 	var names []string
 	for i := range 100 {
 		names = append(names, fmt.Sprintf("app%d.example.com", i))
@@ -133,18 +136,14 @@ func certificate(b *bench) error {
 	return err
 }
 
-func contention(b *bench) error {
-	r, err := b.newRig()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
+func contention(b *bench, r *rig) error {
 	workspaces := make([]*tfrun.Workspace, 50)
 	for i := range workspaces {
-		workspaces[i], err = r.workspace(sharedRecords(1, false))
+		w, err := r.workspace(sharedRecords(1, false))
 		if err != nil {
 			return err
 		}
+		workspaces[i] = w
 	}
 	for _, step := range []struct {
 		args   []string

@@ -59,6 +59,18 @@ func (b *bench) newRig() (*rig, error) {
 	}}, nil
 }
 
+// onRig is for a case that needs only one.
+func onRig(run func(*bench, *rig) error) func(*bench) error {
+	return func(b *bench) error {
+		r, err := b.newRig()
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		return run(b, r)
+	}
+}
+
 func (r *rig) workspace(hcl string) (*tfrun.Workspace, error) {
 	dir, err := os.MkdirTemp(r.bench.dir, "workspace")
 	if err != nil {

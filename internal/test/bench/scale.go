@@ -25,12 +25,7 @@ func cnameIn(domain string) string {
 	return `{ name = "_${md5("name${i}")}.` + domain + `", value = "_${md5("value${i}")}.acm-validations.aws." }`
 }
 
-func busyCores(b *bench) error {
-	r, err := b.newRig()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
+func busyCores(b *bench, r *rig) error {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	for range runtime.NumCPU() {
@@ -45,7 +40,7 @@ func busyCores(b *bench) error {
 // oneSet compares the processor time of a plan, Terraform's own included.
 func oneSet(b *bench) error {
 	var used []time.Duration
-	for _, hcl := range []string{recordSet(1000, cnameIn("app${i}.example.com")), sharedRecords(1000, false)} {
+	for _, hcl := range []string{recordSet(1000, cnameIn("app${i}.example.com")), recordsByForEach(1000)} {
 		r, err := b.newRig()
 		if err != nil {
 			return err
@@ -64,7 +59,7 @@ func oneSet(b *bench) error {
 		}
 		used = append(used, plan.ProcessState.UserTime()+plan.ProcessState.SystemTime())
 	}
-	b.notes = append(b.notes, fmt.Sprintf("A plan of 1,000 records took %.1f s of processor time in one resource, and %.1f s in 1,000.",
+	b.notes = append(b.notes, fmt.Sprintf("A plan of 1,000 records took %.1f s of processor time in one resource, and %.1f s with for_each.",
 		used[0].Seconds(), used[1].Seconds()))
 	return nil
 }
@@ -98,12 +93,7 @@ func manyZones(b *bench) error {
 	return nil
 }
 
-func audit(b *bench) error {
-	r, err := b.newRig()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
+func audit(b *bench, r *rig) error {
 	for _, unrelated := range r.Certificates() {
 		r.DeleteCertificate(unrelated)
 	}
