@@ -4,12 +4,8 @@ run:
   build-tags: [interop, pulumi]
 
 formatters:
-  enable: [gofmt, goimports, golines]
+  enable: [gofmt, goimports]
   settings:
-    golines:
-      max-len: 160
-      tab-len: 1
-      reformat-tags: false
     goimports:
       local-prefixes: [terraform-provider-shared]
 
@@ -18,7 +14,7 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, gocritic, lll, misspell, nilerr, revive, testifylint, unconvert, unparam, usetesting]
   settings:
     lll:
-      line-length: 160
+      line-length: 140
     # What each shipped package, and each simulator, may import.
     depguard:
       rules:

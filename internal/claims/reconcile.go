@@ -70,7 +70,8 @@ func (r *reconciliation) leaveOthersClaims(ctx context.Context) error {
 		return err
 	}
 	found := lo.FilterMap(sightings, func(s sighting, _ int) (ledger.Claim, bool) { return s.claim(r.request.ID) })
-	if len(found) == 0 || slices.ContainsFunc(found, func(c ledger.Claim) bool { return c.Owner == r.request.Owner || c.Cert == "" || c.Cert == own }) {
+	mayBeOurs := func(c ledger.Claim) bool { return c.Owner == r.request.Owner || c.Cert == "" || c.Cert == own }
+	if len(found) == 0 || slices.ContainsFunc(found, mayBeOurs) {
 		return nil
 	}
 	r.request.ID, r.request.Held, r.request.New = r.NewClaimID(), nil, true

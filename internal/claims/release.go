@@ -38,7 +38,8 @@ func (e *Engine) Destroy(ctx context.Context, holder Holder) (Result, error) {
 			return e.Certs.AwaitUnused(ctx, arn, latest)
 		})
 		if ctx.Err() != nil {
-			return r.result, &PlaceError{blockers[0].Place, Releasing, fmt.Errorf("waiting for %s to stop using it: %w", blockers[0].Certificate, ctx.Err())}
+			err := fmt.Errorf("waiting for %s to stop using it: %w", blockers[0].Certificate, ctx.Err())
+			return r.result, &PlaceError{blockers[0].Place, Releasing, err}
 		}
 		waiting = slices.Contains(freed, true)
 	}

@@ -62,20 +62,18 @@ func word(f fleet.Finding) (problem, action string) {
 		if owners != "" {
 			return fmt.Sprintf("%s, and there is none, though it is claimed by %s", needs, owners), "Run repair --yes."
 		}
-		return needs + ", and there is none", "Apply the configuration that validates the certificate. Once its renewal is pending, repair --yes works too."
+		return needs + ", and there is none", "Apply the configuration that validates the certificate. " +
+			"Once its renewal is pending, repair --yes works too."
 	case fleet.ValidationWrong:
 		return fmt.Sprintf("%s, and there is %s", needs, dns.List(f.Pair.Sets[f.Name])), "Correct the record before renewal starts."
 	case fleet.NoUsableZone:
-		return f.Cause.Error(), fmt.Sprintf("Check by hand that it is a CNAME to %s, or reach its zone with --dns-role, --cloudflare or --rfc2136. "+
-			"Use --zone to leave it out.", f.Wanted.Value)
+		return f.Cause.Error(), fmt.Sprintf("Check by hand that it is a CNAME to %s, or reach its zone with --dns-role, "+
+			"--cloudflare or --rfc2136. Use --zone to leave it out.", f.Wanted.Value)
 	case fleet.NotDelegated, fleet.CAAForbids:
 		return f.Public.Error(), f.Public.Remedy()
 	case fleet.ClaimedMissing:
-		return fmt.Sprintf(
-			"%s is gone, though it is claimed by %s",
-			f.Pair.Key,
-			owners,
-		), "Apply a configuration that claims it. For a record of ACM's, repair --yes works too."
+		return fmt.Sprintf("%s is gone, though it is claimed by %s", f.Pair.Key, owners),
+			"Apply a configuration that claims it. For a record of ACM's, repair --yes works too."
 	case fleet.ClaimedChanged:
 		return fmt.Sprintf("it is claimed by %s, and was changed to %s", owners, dns.List(f.Pair.Sets[f.Name])),
 			"Restore the old value; or delete the record and apply a configuration that claims it."

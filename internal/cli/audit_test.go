@@ -68,7 +68,8 @@ func TestAuditFindsEachKindOfProblem(t *testing.T) {
 			}
 		}
 		assert.Equal(t, want, got)
-		assert.Len(t, result[finding](b, cli.Findings, "audit", "--ignore", "No_Usable_Zone, certificate_gone", "--ignore", "record_unneeded"), len(want)-3)
+		assert.Len(t, result[finding](b, cli.Findings, "audit", "--ignore", "No_Usable_Zone, certificate_gone",
+			"--ignore", "record_unneeded"), len(want)-3)
 	})
 }
 

@@ -28,7 +28,9 @@ var (
 
 func TestMain(m *testing.M) {
 	simtest.Isolate()
-	for name, value := range map[string]string{"AWS_ENDPOINT_URL": "http://127.0.0.1:1", "AWS_ACCESS_KEY_ID": key, "AWS_SECRET_ACCESS_KEY": "secret"} {
+	for name, value := range map[string]string{
+		"AWS_ENDPOINT_URL": "http://127.0.0.1:1", "AWS_ACCESS_KEY_ID": key, "AWS_SECRET_ACCESS_KEY": "secret",
+	} {
 		_ = os.Setenv(name, value)
 	}
 	m.Run()
@@ -49,7 +51,9 @@ func (b bed) claim(owner ledger.Owner, domain, arn string) ledger.ClaimID {
 	b.T.Helper()
 	certificate, _ := certs.ParseARN(arn)
 	proof := awssim.CertificateSpec{Account: awssim.Account(certificate.Account)}.Record(domain)
-	return b.claimRecord(owner, certificate, dns.Record{Name: dns.CanonicalName(proof.Name), Type: dns.CNAME, Value: string(dns.CanonicalName(proof.Value))})
+	return b.claimRecord(owner, certificate, dns.Record{
+		Name: dns.CanonicalName(proof.Name), Type: dns.CNAME, Value: string(dns.CanonicalName(proof.Value)),
+	})
 }
 
 func (b bed) claimRecord(owner ledger.Owner, certificate certs.ARN, record dns.Record) ledger.ClaimID {

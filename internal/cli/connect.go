@@ -14,7 +14,7 @@ import (
 
 type scopeFlags struct {
 	Zone []zones.Selector `sep:"none" placeholder:"ID|NAME" help:"A zone to cover. Repeatable. The default is every public zone."`
-	Name []dns.Name       `sep:"none" placeholder:"NAME" help:"A record to cover, by its own name or that of the domain it validates. Repeatable."`
+	Name []dns.Name       `sep:"none" placeholder:"NAME" help:"A record to cover, by its name or the domain it validates. Repeatable."`
 }
 
 type connectFlags struct {
@@ -22,12 +22,14 @@ type connectFlags struct {
 	Region  certs.Region `placeholder:"REGION" help:"Picks the partition and the STS endpoint."`
 	Role    auth.RoleARN `placeholder:"ARN" help:"A role to assume, in the certificates' account."`
 
-	DNSRole    []setup.DNSRole `name:"dns-role" sep:"none" placeholder:"[DOMAINS=]ARN" help:"A role for Route 53, for every name or for some domains. Repeatable."`
-	Cloudflare []domains       `sep:"none" placeholder:"A,B" help:"Domains at Cloudflare. The token is CLOUDFLARE_API_TOKEN."`
-	RFC2136    []domains       `name:"rfc2136" sep:"none" placeholder:"A,B" help:"Domains at an RFC 2136 server, which the DNS_UPDATE_ variables name."`
+	DNSRole []setup.DNSRole `sep:"none" placeholder:"[DOMAINS=]ARN" help:"A role for Route 53, for all names or some domains. Repeatable."`
 
-	CertificateRegions []regions         `sep:"none" placeholder:"A,B" help:"Where certificates are. Defaults to SHARED_CERTIFICATE_REGIONS, then all."`
-	Resolver           publicdns.Address `placeholder:"HOST[:PORT]|off" help:"The resolver that audit asks. The default is SHARED_RESOLVER, then the system's."`
+	Cloudflare []domains `sep:"none" placeholder:"A,B" help:"Domains at Cloudflare. The token is CLOUDFLARE_API_TOKEN."`
+	RFC2136    []domains `name:"rfc2136" sep:"none" placeholder:"A,B" help:"Domains at the RFC 2136 server of the DNS_UPDATE_ variables."`
+
+	CertificateRegions []regions `sep:"none" placeholder:"A,B" help:"Where certificates are. Defaults to SHARED_CERTIFICATE_REGIONS, or all."`
+
+	Resolver publicdns.Address `placeholder:"HOST[:PORT]|off" help:"The resolver for audit. Defaults to SHARED_RESOLVER, or the system's."`
 }
 
 func (f connectFlags) settings() (setup.Settings, error) {

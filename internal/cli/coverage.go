@@ -81,5 +81,6 @@ func (c coverage) show(page *page, complete bool) {
 	t := c.totals()
 	page.row()
 	page.row(fmt.Sprintf("Records: %d, of which %d are protected and %d were made elsewhere.", t.Records, t.Protected, t.External))
-	page.row(fmt.Sprintf("Certificates: %d, of which %d lack a claim. In use or exported among those: %d.", t.Certificates, t.Unclaimed, t.UnclaimedActive))
+	page.row(fmt.Sprintf("Certificates: %d, of which %d lack a claim. In use or exported among those: %d.",
+		t.Certificates, t.Unclaimed, t.UnclaimedActive))
 }

@@ -20,7 +20,8 @@ var errInterrupted = errors.New("it was interrupted; nothing is lost, and it is 
 // hostCredentials names the variables behind each host's token or key.
 var hostCredentials = map[dns.HostKind]string{
 	setup.Cloudflare{}.Kind(): "Check CLOUDFLARE_API_TOKEN. The token needs Zone Read and DNS Write on the zone.",
-	setup.RFC2136{}.Kind():    "Check DNS_UPDATE_SERVER, DNS_UPDATE_PORT, DNS_UPDATE_KEYNAME, DNS_UPDATE_KEYALGORITHM and DNS_UPDATE_KEYSECRET.",
+	setup.RFC2136{}.Kind(): "Check DNS_UPDATE_SERVER, DNS_UPDATE_PORT, DNS_UPDATE_KEYNAME, " +
+		"DNS_UPDATE_KEYALGORITHM and DNS_UPDATE_KEYSECRET.",
 }
 
 // explain adds the next step to an error, in terms of flags.

@@ -29,7 +29,8 @@ func TestAFleetMovesUnderTheAdministratorsPolicy(t *testing.T) {
 		b.run(cli.Findings, "protect")
 		assert.Empty(t, b.Protected(b.Zone))
 		b.run(cli.Clean, "protect", "--yes")
-		require.ErrorContains(t, b.Change(b.Zone, awssim.Change{Action: awssim.Delete, Set: *b.Set(apex, "CNAME")}), "terraform-provider-shared: other certificates")
+		require.ErrorContains(t, b.Change(b.Zone, awssim.Change{Action: awssim.Delete, Set: *b.Set(apex, "CNAME")}),
+			"terraform-provider-shared: other certificates")
 
 		b.claim("first", "example.com", first)
 		stdout, _ := b.run(cli.Findings, "coverage")
@@ -184,7 +185,10 @@ func TestEachCommandHandlesALargeFleetWithinTheRates(t *testing.T) {
 			command string
 			code    cli.ExitCode
 			lists   int
-		}{{"audit", cli.Clean, zones + 1}, {"protect --yes", cli.Clean, 2 * zones}, {"coverage", cli.Findings, zones + 1}, {"repair --yes", cli.Clean, zones + 1}} {
+		}{
+			{"audit", cli.Clean, zones + 1}, {"protect --yes", cli.Clean, 2 * zones},
+			{"coverage", cli.Findings, zones + 1}, {"repair --yes", cli.Clean, zones + 1},
+		} {
 			const list = "route53:ListResourceRecordSets"
 			lists, requests, throttles := len(b.Calls(list)), len(b.Calls("route53:*")), b.Throttles()
 			b.run(test.code, strings.Fields(test.command)...)

@@ -24,7 +24,8 @@ func TestListShowsEveryClaim(t *testing.T) {
 		b.Put("_unshared.example.com", "CNAME", "example.net")
 
 		table, stderr := b.run(cli.Clean, "list")
-		assert.Regexp(t, fmt.Sprintf(`%s +%s +created +payments/prod +%s +40d +us-east-1\.[0-9a-f]{8}\n%s +%[2]s +created +- `, apex, b.Zone, id, www), table)
+		assert.Regexp(t, fmt.Sprintf(`%s +%s +created +payments/prod +%s +40d +us-east-1\.[0-9a-f]{8}\n%s +%[2]s +created +- `,
+			apex, b.Zone, id, www), table)
 		assert.NotContains(t, table, "_unshared")
 		assert.Empty(t, stderr, "progress is for terminals only")
 	})
@@ -38,7 +39,8 @@ func TestTextFromDNSCannotDriveATerminal(t *testing.T) {
 		b.claimRecord(owner, certs.ARN{}, dns.Record{Name: "example.com", Type: dns.TXT, Value: owner})
 		b.Remove(apex, "CNAME")
 		for command, code := range map[string]cli.ExitCode{
-			"list": cli.Clean, "list --json": cli.Clean, "release --owner *": cli.Findings, "repair": cli.Findings, "audit": cli.Failed, "audit --json": cli.Failed,
+			"list": cli.Clean, "list --json": cli.Clean, "release --owner *": cli.Findings, "repair": cli.Findings,
+			"audit": cli.Failed, "audit --json": cli.Failed,
 		} {
 			stdout, stderr := b.run(code, strings.Fields(command)...)
 			assert.Regexp(t, `^[ -~\n]+$`, stdout+stderr, command)
@@ -63,7 +65,8 @@ func TestRolesReachZonesInOtherAccounts(t *testing.T) {
 			}
 			return found
 		}
-		org, net := "--dns-role=Example.org.,example.info=arn:aws:iam::222222222222:role/a=b", "--dns-role=example.net=arn:aws:iam::333333333333:role/dns"
+		org, net := "--dns-role=Example.org.,example.info=arn:aws:iam::222222222222:role/a=b",
+			"--dns-role=example.net=arn:aws:iam::333333333333:role/dns"
 		assert.Equal(t, []string{apex, "_a.example.net", "_a.example.org"}, names(org, net))
 		assert.Equal(t, []string{apex, "_a.example.org"}, names(org, net, "--zone", "example.org", "--zone", "/hostedzone/"+string(b.Zone)))
 		assert.Equal(t, []string{"_a.example.net"}, names("--role", "arn:aws:iam::333333333333:role/dns"))

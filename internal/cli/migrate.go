@@ -55,7 +55,8 @@ func (p Program) migrate(c migrateCommand, asJSON bool) ExitCode {
 		if files[name] == nil {
 			before = "/dev/null"
 		}
-		report.Changes = append(report.Changes, fileChange{name, udiff.Unified(before, "b/"+string(name), string(files[name]), string(result.Files[name]))})
+		diff := udiff.Unified(before, "b/"+string(name), string(files[name]), string(result.Files[name]))
+		report.Changes = append(report.Changes, fileChange{name, diff})
 	}
 	report.needsOwner = c.Owner == "" && len(changed) > 0
 	if c.Yes {

@@ -13,7 +13,7 @@ import (
 )
 
 type ownerFlag struct {
-	Owner []ownerPattern `sep:"none" placeholder:"PATTERN" help:"Claims of this owner, or of those that match, such as 'preview/*'. Repeatable."`
+	Owner []ownerPattern `sep:"none" placeholder:"PATTERN" help:"Claims of this owner, or of a pattern such as 'preview/*'. Repeatable."`
 }
 
 // ownerPattern matches owners in any letter case. Only * and ? are special, and not between quotes.

@@ -68,7 +68,8 @@ func (r guardReport) show(page *page, complete bool) {
 	}
 	if r.has(fleet.GuardOverQuota) {
 		page.row()
-		page.row("A zone has reached its quota of protections. Ask AWS to raise it, or migrate the teams of the records that are over_quota first.")
+		page.row("A zone has reached its quota of protections. " +
+			"Ask AWS to raise it, or migrate the teams of the records that are over_quota first.")
 	}
 	if r.has(fleet.GuardPlanned) {
 		page.awaitsYes()

@@ -59,7 +59,8 @@ func newWorkItem(work fleet.Work, status workStatus) workItem {
 
 func steps(work fleet.Work) (steps []string) {
 	for _, claim := range work.Spared {
-		steps = append(steps, fmt.Sprintf("skip claim %s of %s, because its certificate %s is in use or cannot be checked", claim.ID, claim.Owner, claim.Cert))
+		steps = append(steps, fmt.Sprintf("skip claim %s of %s, because its certificate %s is in use or cannot be checked",
+			claim.ID, claim.Owner, claim.Cert))
 	}
 	for _, certificate := range work.Waiting {
 		steps = append(steps, fmt.Sprintf("wait for %s, which holds no claim yet", certificate.ARN))

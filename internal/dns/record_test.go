@@ -70,7 +70,8 @@ func TestBadValuesSayWhatIsWrong(t *testing.T) {
 			" ": "is empty", `""`: "is empty", `"open`: "starts with a quote",
 			strings.Repeat("é", 600): "limit is 4000", strings.Repeat("a", 1e7): "limit is 4000",
 		},
-		dns.CAA: {"amazon.com": "not a CAA value", `256 issue "a.com"`: "0 to 255", `0 issue "https://a.com"`: "issuer", `0 iodef "a"b"`: "not a CAA value"},
+		dns.CAA: {"amazon.com": "not a CAA value", `256 issue "a.com"`: "0 to 255", `0 issue "https://a.com"`: "issuer",
+			`0 iodef "a"b"`: "not a CAA value"},
 	} {
 		for typed, cause := range tests {
 			_, err := dns.ParseValue(kind, typed)
@@ -104,7 +105,9 @@ func TestCAAByRFC8659(t *testing.T) {
 }
 
 func TestSpellingsOfZoneIDs(t *testing.T) {
-	for typed, want := range map[string]dns.ZoneID{"\t/hostedzone/z123\n": "Z123", "Example.org.": "example.org", "Cloudflare:AB12": "cloudflare:ab12"} {
+	for typed, want := range map[string]dns.ZoneID{
+		"\t/hostedzone/z123\n": "Z123", "Example.org.": "example.org", "Cloudflare:AB12": "cloudflare:ab12",
+	} {
 		id, err := dns.ParseZoneID(typed)
 		require.NoError(t, err)
 		assert.Equal(t, want, id)

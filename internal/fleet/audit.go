@@ -71,7 +71,9 @@ func (s *Survey) Audit(ctx context.Context) []Finding {
 	for _, entry := range s.Entries {
 		findings = append(findings, s.auditEntry(ctx, entry, reported[entry.Place()])...)
 	}
-	unclaimed := lo.Filter(s.Entries, func(e Entry, _ int) bool { return e.Err == nil && len(e.Sidecar.Claims()) == 0 && !reported[e.Place()] })
+	unclaimed := lo.Filter(s.Entries, func(e Entry, _ int) bool {
+		return e.Err == nil && len(e.Sidecar.Claims()) == 0 && !reported[e.Place()]
+	})
 	for _, work := range s.planSweep(ctx, unclaimed, memo.Forever) {
 		if work.Outcome.Sidecar == nil {
 			findings = append(findings, Finding{Kind: Unneeded, Name: work.Pair.Name, Entry: work.Entry})
@@ -121,7 +123,8 @@ func (s *Survey) auditCAA(ctx context.Context, need Need) (findings []Finding) {
 	for _, certificate := range need.Certificates {
 		for _, proof := range lo.Filter(certificate.Proofs, func(p certs.Proof, _ int) bool { return p.Record == need.Record }) {
 			if forbidden, is := errors.AsType[publicdns.Forbidden](s.engine.Resolver.CheckCAA(ctx, proof.Domain)); is {
-				findings = append(findings, Finding{Kind: CAAForbids, Name: forbidden.Set.Name, AtRisk: []certs.Described{certificate}, Public: forbidden})
+				atRisk := []certs.Described{certificate}
+				findings = append(findings, Finding{Kind: CAAForbids, Name: forbidden.Set.Name, AtRisk: atRisk, Public: forbidden})
 			}
 		}
 	}

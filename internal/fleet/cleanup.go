@@ -27,13 +27,18 @@ func (s *Survey) PlanRelease(ctx context.Context, chosen func(ledger.Claim) bool
 		work := Work{Entry: entry}
 		work.Spared, work.Claims = lo.FilterReject(slices.DeleteFunc(entry.Sidecar.Claims(), func(c ledger.Claim) bool { return !chosen(c) }),
 			func(claim ledger.Claim, _ int) bool {
-				return spareLive && claim.Cert != "" && slices.Contains([]certificateState{active, notKnown}, s.certificateOf(ctx, entry, claim, memo.Forever))
+				return spareLive && s.mayBeInUse(ctx, entry, claim)
 			})
 		if len(work.Claims) > 0 {
 			work.Action = releaseOf(work.Claims)
 		}
 		return work
 	}))
+}
+
+func (s *Survey) mayBeInUse(ctx context.Context, entry Entry, claim ledger.Claim) bool {
+	state := s.certificateOf(ctx, entry, claim, memo.Forever)
+	return claim.Cert != "" && (state == active || state == notKnown)
 }
 
 // PlanSweep plans the release of claims whose certificate is gone, and the

@@ -76,7 +76,8 @@ func (s *Survey) needs(ctx context.Context, chosen func(certs.Summary) bool) (al
 }
 
 func (s *Survey) mayCover(domain dns.Name) bool {
-	named := len(s.scope.Names) == 0 || slices.ContainsFunc(s.scope.Names, func(name dns.Name) bool { return name == domain || name.Parent() == domain })
+	concerns := func(name dns.Name) bool { return name == domain || name.Parent() == domain }
+	named := len(s.scope.Names) == 0 || slices.ContainsFunc(s.scope.Names, concerns)
 	return named && (!s.scope.narrowed() || slices.ContainsFunc(s.zones, func(z *Zone) bool { return domain.Within(z.Info.Name) }))
 }
 

@@ -49,7 +49,8 @@ func (s *Survey) PlanProtect(ctx context.Context) []Guard {
 		wanted[zone] = map[dns.Name]int{}
 	}
 	for _, entry := range s.Readable() {
-		if _, exists := entry.Pair.Find(); exists && entry.Pair.Type == dns.CNAME && len(entry.Sidecar.Claims()) > 0 && s.ofThisAccount(ctx, entry) {
+		_, exists := entry.Pair.Find()
+		if exists && entry.Pair.Type == dns.CNAME && len(entry.Sidecar.Claims()) > 0 && s.ofThisAccount(ctx, entry) {
 			wanted[entry.Zone][entry.Pair.Name] = 0
 		}
 	}

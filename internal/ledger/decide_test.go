@@ -195,7 +195,9 @@ func TestSuccessDropsOnlyItsOwnKindOfPendingClaim(t *testing.T) {
 
 func TestAPendingClaimInTheSameSwapIsNotSuperseded(t *testing.T) {
 	s := newStore(t)
-	steps := []ledger.Step{want(a, "one", func(w *ledger.Want) { w.Claim.Pending = true }), want(b, "one", func(w *ledger.Want) { w.Supersede = true })}
+	steps := []ledger.Step{
+		want(a, "one", func(w *ledger.Want) { w.Claim.Pending = true }), want(b, "one", func(w *ledger.Want) { w.Supersede = true }),
+	}
 	swap, _ := s.decide(steps...)
 	require.True(t, s.commit(swap))
 	assert.Equal(t, []ledger.ClaimID{a, b}, ids(s.sidecar()))

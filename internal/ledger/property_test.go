@@ -89,7 +89,8 @@ func TestClaimsBehaveAsASet(t *testing.T) {
 				values := rapid.Permutation(s.txt()).Draw(t, "order")
 				for i, value := range values {
 					var cut []string
-					for chunk := range slices.Chunk([]byte(strings.NewReplacer(`" "`, "", `"`, "").Replace(value)), rapid.IntRange(3, 255).Draw(t, "cut")) {
+					for chunk := range slices.Chunk([]byte(strings.NewReplacer(`" "`, "", `"`, "").Replace(value)),
+						rapid.IntRange(3, 255).Draw(t, "cut")) {
 						cut = append(cut, `"`+string(chunk)+`"`)
 					}
 					values[i] = strings.Join(cut, " ")

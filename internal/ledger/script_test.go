@@ -104,7 +104,8 @@ var constant = regexp.MustCompile(`\.?_3f2a\.example\.com|v=shared1 rev=\w+ | (t
 func (s *store) show() (text string) {
 	for _, name := range slices.Sorted(maps.Keys(s.Sets)) {
 		for _, set := range s.Sets[name] {
-			text += strings.TrimSpace(constant.ReplaceAllString(fmt.Sprintf("%s %d %s %s", name, set.TTL, set.Type, strings.Join(set.Values, " | ")), "")) + "\n"
+			line := fmt.Sprintf("%s %d %s %s", name, set.TTL, set.Type, strings.Join(set.Values, " | "))
+			text += strings.TrimSpace(constant.ReplaceAllString(line, "")) + "\n"
 		}
 	}
 	return text + "."

@@ -94,7 +94,8 @@ func Tree(files map[Path][]byte, options Options) Result {
 	// Every edit is meant to keep a file sound. If one did not, nothing is offered.
 	for _, name := range slices.Sorted(maps.Keys(result.Files)) {
 		if _, problems := hclsyntax.ParseConfig(result.Files[name], string(name), start); problems.HasErrors() {
-			reason := fmt.Errorf("its layout could not be kept sound (%s), so no file was changed; run terraform fmt and try again", problems[0].Summary)
+			reason := fmt.Errorf("its layout could not be kept sound (%s), so no file was changed; "+
+				"run terraform fmt and try again", problems[0].Summary)
 			return Result{Left: append(left, Left{File: name, Line: 1, Reason: reason})}
 		}
 	}

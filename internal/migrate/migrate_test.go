@@ -68,10 +68,14 @@ resource "aws_route53_record" "a" {
 
 func TestWhatCannotBeProvedIsLeftWhole(t *testing.T) {
 	for reason, test := range map[string]struct{ from, to, file, text string }{
-		"it has set_identifier":          {from: "type ", to: "set_identifier = 1\ntype "},
-		"it has ignore_changes":          {from: "type ", to: "lifecycle { ignore_changes = all }\ntype "},
-		"its name is not plainly":        {from: "each.value.resource_record_name", to: `trimsuffix(each.value.resource_record_name, ".example.com.")`},
-		"not plainly ACM's":              {from: "=> o }", to: `=> { resource_record_name = "www", resource_record_value = o.resource_record_value } }`},
+		"it has set_identifier": {from: "type ", to: "set_identifier = 1\ntype "},
+		"it has ignore_changes": {from: "type ", to: "lifecycle { ignore_changes = all }\ntype "},
+		"its name is not plainly": {
+			from: "each.value.resource_record_name", to: `trimsuffix(each.value.resource_record_name, ".example.com.")`,
+		},
+		"not plainly ACM's": {
+			from: "=> o }", to: `=> { resource_record_name = "www", resource_record_value = o.resource_record_value } }`,
+		},
 		"its records are not plainly":    {from: "_value]", to: `_value, "other"]`},
 		"its type is neither":            {from: "CNAME", to: "TXT"},
 		"which one aws_acm_certificate":  {from: "aws_acm_certificate.a.", to: "var."},

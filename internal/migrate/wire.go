@@ -72,7 +72,8 @@ func (m *module) declare(source string, aliases, blocks []string) (edits []edit)
 	list, has := lo.First(lo.FlatMap(settings, func(b block, _ int) []block { return b.nested("required_providers") }))
 	switch {
 	case !has:
-		return append(edits, settings[0].appendLines(lo.Ternary(len(settings[0].Body.Attributes)+len(settings[0].Body.Blocks) > 0, "\n", "")+required)...)
+		gap := lo.Ternary(len(settings[0].Body.Attributes)+len(settings[0].Body.Blocks) > 0, "\n", "")
+		return append(edits, settings[0].appendLines(gap+required)...)
 	case list.expr("shared") == nil:
 		return append(edits, list.appendLines(entry)...)
 	}

@@ -40,7 +40,9 @@ type certificateModel struct {
 	RenewalStatus     types.String `tfsdk:"renewal_status"`
 }
 
-var proofType = types.ObjectType{AttrTypes: map[string]attr.Type{"zone_id": types.StringType, "name": types.StringType, "value": types.StringType}}
+var proofType = types.ObjectType{
+	AttrTypes: map[string]attr.Type{"zone_id": types.StringType, "name": types.StringType, "value": types.StringType},
+}
 
 func (*certificateModel) TypeSuffix() string { return "_certificate_validation" }
 
@@ -62,8 +64,7 @@ func (*certificateModel) Schema() schema.Schema {
 			Default:    stringdefault.StaticString(string(untilDestroy)),
 			Validators: lifetimeInput.validators(),
 			MarkdownDescription: "`until_issued` releases the claims after issuance, " +
-				"and then **the certificate renews only if you apply while its renewal is pending**. " +
-				"Defaults to `until_destroy`.",
+				"and then **the certificate renews only if you apply while its renewal is pending**. Defaults to `until_destroy`.",
 		},
 		"id": computedText("The certificate's ARN."),
 		"records": schema.MapNestedAttribute{
@@ -94,7 +95,8 @@ func (m *certificateModel) Check() diag.Diagnostics {
 	diags := m.checkZoneIDs()
 	if m.Transient() && m.WaitForIssuance.Equal(types.BoolValue(false)) {
 		diags.AddAttributeError(path.Root("record_lifetime"), "Records would be released too early",
-			`With record_lifetime = "until_issued", the provider must see the certificate issued. Remove wait_for_issuance = false, or remove record_lifetime.`)
+			`With record_lifetime = "until_issued", the provider must see the certificate issued. `+
+				`Remove wait_for_issuance = false, or remove record_lifetime.`)
 	}
 	return diags
 }

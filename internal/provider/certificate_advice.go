@@ -28,7 +28,9 @@ var adviceByReason = map[string]string{
 func certificateAdvice(err error) string {
 	// A CAA set that public DNS showed is already in the message, with more exact advice.
 	stuck, _ := errors.AsType[*claims.StuckError](err)
-	explained := stuck != nil && slices.ContainsFunc(stuck.Names, func(name claims.StuckName) bool { return is[publicdns.Forbidden](name.Problem) })
+	explained := stuck != nil && slices.ContainsFunc(stuck.Names, func(name claims.StuckName) bool {
+		return is[publicdns.Forbidden](name.Problem)
+	})
 	general := func(reason string) string {
 		return lo.Ternary(explained && reason == "CAA_ERROR", "", adviceByReason[reason])
 	}

@@ -121,14 +121,16 @@ func (r *claimResource[M, P]) checkAgainstSettings(planned P) (diags diag.Diagno
 	}
 	if m := planned.Common(); !m.Owner.IsUnknown() && r.owner(m) == "" {
 		diags.AddAttributeError(path.Root("owner"), "Missing owner",
-			`A claim needs an owner, so that people can tell who holds a record. Set owner = "team/environment" on the provider or on this resource, `+
+			`A claim needs an owner, so that people can tell who holds a record. `+
+				`Set owner = "team/environment" on the provider or on this resource, `+
 				"or set "+ownerVariable+". The owner is public in DNS.")
 	}
 	choice := planned.Choice()
 	for _, id := range append(slices.Collect(maps.Values(choice.ByDomain)), choice.Default) {
 		if id != "" && !r.client.engine.Zones.Takes(id) {
-			diags.AddAttributeError(path.Root("zone_id"), "Invalid hosted zone id", fmt.Sprintf("%q is not a hosted zone id at any configured DNS host. "+
-				"For Route 53, give one such as Z0123456789ABCDEFGHIJ, or leave it out to have the zone found.", id))
+			diags.AddAttributeError(path.Root("zone_id"), "Invalid hosted zone id",
+				fmt.Sprintf("%q is not a hosted zone id at any configured DNS host. "+
+					"For Route 53, give one such as Z0123456789ABCDEFGHIJ, or leave it out to have the zone found.", id))
 		}
 	}
 	return diags

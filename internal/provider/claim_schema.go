@@ -19,7 +19,8 @@ func claimSchema(description, atRest string, own attributes) schema.Schema {
 		Version:             stateVersion,
 		MarkdownDescription: description,
 		Attributes: lo.Assign(attributes{
-			"zone_id": optionalText("The zone to write in, by its DNS host's own id. Defaults to the closest public zone that holds the name.", zoneIDInput),
+			"zone_id": optionalText("The zone to write in, by its DNS host's own id. "+
+				"Defaults to the closest public zone that holds the name.", zoneIDInput),
 			"ttl": schema.Int64Attribute{
 				Optional: true, Computed: true, Default: int64default.StaticInt64(defaultTTL),
 				Validators: []validator.Int64{int64validator.Between(0, math.MaxInt32)},
@@ -27,8 +28,9 @@ func claimSchema(description, atRest string, own attributes) schema.Schema {
 					"A change applies only to a CNAME that the provider created and that nobody else claims. Defaults to `300`.",
 			},
 			"owner": optionalText("The label on this resource's claims. It is **public in DNS**. Defaults to the provider's `owner`.", ownerInput),
-			"delete_preexisting": boolWithDefault(false, "Let the last release, by any owner, delete a record that was there before its first claim. "+
-				"Setting it back does not undo that. Defaults to `false`."),
+			"delete_preexisting": boolWithDefault(false,
+				"Let the last release, by any owner, delete a record that was there before its first claim. "+
+					"Setting it back does not undo that. Defaults to `false`."),
 			"claim_id":     computedText("The random id of this resource's claims."),
 			"claim_status": computedText(atRest + ". Any other value names what the next apply will repair; the troubleshooting guide lists them."),
 			"claims": schema.ListNestedAttribute{

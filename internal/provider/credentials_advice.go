@@ -11,7 +11,8 @@ import (
 
 // hostCredentials names the settings behind each host's token or key.
 var hostCredentials = map[dns.HostKind]string{
-	setup.Cloudflare{}.Kind(): "Check api_token in the cloudflare block, or CLOUDFLARE_API_TOKEN. The token needs Zone Read and DNS Write on the zone.",
+	setup.Cloudflare{}.Kind(): "Check api_token in the cloudflare block, or CLOUDFLARE_API_TOKEN. " +
+		"The token needs Zone Read and DNS Write on the zone.",
 	setup.RFC2136{}.Kind(): "Check server, port, key_name, key_algorithm and key_secret in the rfc2136 block, " +
 		"or DNS_UPDATE_SERVER, DNS_UPDATE_PORT, DNS_UPDATE_KEYNAME, DNS_UPDATE_KEYALGORITHM and DNS_UPDATE_KEYSECRET.",
 }

@@ -69,13 +69,15 @@ func (b blame) classify(err error, op operation) (attribute, title, advice strin
 		}
 		return b.name, "The DNS host refused the change", advice
 	case errors.Is(err, context.DeadlineExceeded) && op == reading:
-		return b.name, "Timed out", "Run again. A refresh takes its limit from the state, so to raise timeouts.read, apply once with -refresh=false."
+		return b.name, "Timed out", "Run again. A refresh takes its limit from the state, so to raise timeouts.read, " +
+			"apply once with -refresh=false."
 	case errors.Is(err, context.DeadlineExceeded):
 		return b.name, "Timed out", fmt.Sprintf("Run again to go on. To wait longer, raise %s in the timeouts block.", op)
 	case errors.Is(err, context.Canceled):
 		return b.name, "Interrupted", "Run again to go on, or destroy to release the claims."
 	}
-	return b.name, "Request failed", "It is safe to run again. If it keeps failing, check the network, any proxy, and any endpoint or server that is set."
+	return b.name, "Request failed", "It is safe to run again. " +
+		"If it keeps failing, check the network, any proxy, and any endpoint or server that is set."
 }
 
 func liftAdvice(place claims.Place) string {
@@ -95,9 +97,11 @@ func recordAdvice(err error) (title, advice string) {
 		return "Record has another value", "Nothing was written at this name. A CNAME shares its name with nothing, " +
 			"so correct the name, or have what is there removed. If that is this resource's own record, destroy the resource first."
 	case conflicts:
-		return "Record has another value", "Nothing was written at this name. Correct the name or the value, or have the existing record and its claims removed."
+		return "Record has another value", "Nothing was written at this name. " +
+			"Correct the name or the value, or have the existing record and its claims removed."
 	case is[*ledger.SecondPolicyError](err):
-		return "Second mail policy", "Nothing was written at this name. Have the owner of the existing value merge yours into it, or claim exactly that value."
+		return "Second mail policy", "Nothing was written at this name. " +
+			"Have the owner of the existing value merge yours into it, or claim exactly that value."
 	case is[*ledger.FirstCAAError](err):
 		return "First CAA value", "Nothing was written at this name. Check that every authority which issues for the domain will be listed, " +
 			"then set create_caa_set = true."
@@ -114,7 +118,8 @@ func recordAdvice(err error) (title, advice string) {
 func retargetAdvice(refusal *ledger.RetargetError) string {
 	switch kept := refusal.Kept; {
 	case slices.Equal(kept.Owners, []ledger.Owner{refusal.Owner}):
-		return fmt.Sprintf("Those claims have this resource's owner. If their instances all change to the new value, release the old claims and apply again:\n\n"+
+		return fmt.Sprintf("Those claims have this resource's owner. "+
+			"If their instances all change to the new value, release the old claims and apply again:\n\n"+
 			"  %s release --name %s --owner %q --yes", program, refusal.Record.Name, refusal.Owner)
 	case kept.Reason == ledger.KeptExternal:
 		return "Put the old value back, or set delete_preexisting = true if nothing else manages the record."
@@ -125,8 +130,8 @@ func retargetAdvice(refusal *ledger.RetargetError) string {
 }
 
 func zoneAdvice(err error) string {
-	const elsewhere = "If its zone is in another account, add a dns_role for it; if it is at another DNS host, add a cloudflare or rfc2136 block. " +
-		"To add a certificate's record yourself, list the name in exclude_domains."
+	const elsewhere = "If its zone is in another account, add a dns_role for it; if it is at another DNS host, " +
+		"add a cloudflare or rfc2136 block. To add a certificate's record yourself, list the name in exclude_domains."
 	switch {
 	case is[*zones.NotFoundError](err):
 		return "Check that this is the full name. " + elsewhere
@@ -139,7 +144,8 @@ func zoneAdvice(err error) string {
 	case is[*claims.DomainError](err):
 		return "Give that name its public zone in zone_ids, or list it in exclude_domains."
 	case errors.Is(err, dns.ErrDenied):
-		return "If the zone is in another account, add a dns_role for it. Otherwise allow route53:GetHostedZone: the permissions guide has policies to copy."
+		return "If the zone is in another account, add a dns_role for it. " +
+			"Otherwise allow route53:GetHostedZone: the permissions guide has policies to copy."
 	case errors.Is(err, dns.ErrNoZone):
 		return "Check the id. If the zone is in another account, add a dns_role for it."
 	}
@@ -154,7 +160,8 @@ func deniedAdvice(err error) string {
 	case is[*zones.SearchError](err):
 		return "Allow that action, or set zone_id to skip the search."
 	case atPlace:
-		return fmt.Sprintf("The credentials must be able to read the zone, and to create and delete both the record and its sidecar, a TXT record at %s. "+
+		return fmt.Sprintf("The credentials must be able to read the zone, and to create and delete both the record and its sidecar, "+
+			"a TXT record at %s. "+
 			"The permissions guide has policies to copy. If the zone has moved to another account, add a dns_role for it.", failed.Place.Sidecar())
 	}
 	return "Allow that action. The permissions guide has policies to copy."

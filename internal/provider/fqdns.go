@@ -10,7 +10,9 @@ import (
 )
 
 func fqdnsAttribute() schema.Attribute {
-	return schema.SetAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The records' names in lower case, with no final dot."}
+	return schema.SetAttribute{
+		Computed: true, ElementType: types.StringType, MarkdownDescription: "The records' names in lower case, with no final dot.",
+	}
 }
 
 func fqdns(records []dns.Record) types.Set {

@@ -19,12 +19,13 @@ type givenModel struct {
 
 func givenAttributes() attributes {
 	return attributes{
-		"certificate_arn": optionalText("The certificate that the claims are for. With it, another's pending or idle certificate also keeps a record, "+
+		"certificate_arn": optionalText("The certificate that the claims are for. "+
+			"With it, another's pending or idle certificate also keeps a record, "+
 			"and `coverage`, `audit` and `sweep` can match claim and certificate.", arnInput),
 		"wait_for_propagation": boolWithDefault(false, "Wait until all of Route 53's name servers have a claimed record. "+
 			"ACM keeps looking, so it has no need of this. Defaults to `false`."),
-		"create_caa_set": optionalBool("Consent to the first CAA value at a name, or its first issuer, which shuts out every authority that the set does not list. " +
-			"Defaults to `false`."),
+		"create_caa_set": optionalBool("Consent to the first CAA value at a name, or its first issuer, " +
+			"which shuts out every authority that the set does not list. Defaults to `false`."),
 	}
 }
 

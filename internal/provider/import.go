@@ -18,7 +18,8 @@ import (
 
 // ImportState replaces the framework's refusal, which gives no next step.
 func (*claimResource[M, P]) ImportState(_ context.Context, _ resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	resp.Diagnostics.AddError("Nothing to import", "This resource needs no import. Drop the import and apply: it claims the records that are already there.")
+	resp.Diagnostics.AddError("Nothing to import",
+		"This resource needs no import. Drop the import and apply: it claims the records that are already there.")
 }
 
 func (r *recordResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
@@ -29,7 +30,8 @@ func (r *recordResource) ImportState(ctx context.Context, req resource.ImportSta
 	record, ttl, err := r.find(ctx, strings.TrimSpace(req.ID))
 	if err != nil {
 		_, _, advice := blame{}.classify(err, reading)
-		resp.Diagnostics.AddError("Cannot import the record", paragraphs(sentence(err), lo.Ternary(errors.Is(err, zones.ErrUnusable), advice, "")))
+		advice = lo.Ternary(errors.Is(err, zones.ErrUnusable), advice, "")
+		resp.Diagnostics.AddError("Cannot import the record", paragraphs(sentence(err), advice))
 		return
 	}
 	saveUnclaimed(ctx, &resp.State, record, ttl, &resp.Diagnostics)
@@ -38,7 +40,8 @@ func (r *recordResource) ImportState(ctx context.Context, req resource.ImportSta
 func (r *recordResource) find(ctx context.Context, id string) (claims.Record, dns.TTL, error) {
 	asked, err := parseImportID(id)
 	if err != nil {
-		return asked, 0, fmt.Errorf("%w. An import id is ZONE/NAME for a CNAME, ZONE/NAME/TYPE/VALUE for a value, either without its ZONE/, or ZONE_NAME_TYPE", err)
+		return asked, 0, fmt.Errorf("%w. An import id is ZONE/NAME for a CNAME, ZONE/NAME/TYPE/VALUE for a value, either without its ZONE/, "+
+			"or ZONE_NAME_TYPE", err)
 	}
 	zone, pair, err := r.client.engine.Lookup(ctx, asked.Record, asked.Zone)
 	if outside, ok := errors.AsType[*zones.OutsideError](err); ok && awsImportID.MatchString(id) {
@@ -58,7 +61,8 @@ func (r *recordResource) find(ctx context.Context, id string) (claims.Record, dn
 	}
 	found, exists := ledger.PairIn(pair.Sets, ledger.KeyOf(asked.Record)).Find()
 	if !exists {
-		return asked, 0, fmt.Errorf("there is no plain %s with such a value at %s in zone %s. Correct the id, or drop the import: an apply creates the record",
+		return asked, 0, fmt.Errorf("there is no plain %s with such a value at %s in zone %s. "+
+			"Correct the id, or drop the import: an apply creates the record",
 			asked.Type, asked.Name, zone)
 	}
 	return claims.Record{Zone: zone, Record: found}, set.TTL, nil

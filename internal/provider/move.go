@@ -63,8 +63,8 @@ func parseAWSRecord(version int64, state []byte) (record claims.Record, ttl dns.
 			"Use a removed block with destroy = false, and declare the shared_validation_record anew", version, awsRecordSchemaVersion)
 	}
 	if !slices.Contains([]dns.Type{dns.CNAME, dns.TXT, dns.CAA}, source.Type) || len(source.Records) == 0 || source.SetIdentifier != "" {
-		return record, 0, fmt.Errorf("%q is not a CNAME, TXT or CAA record with at least one value and no routing policy, so it cannot be shared. "+
-			"Leave it as an aws_route53_record", source.FQDN)
+		return record, 0, fmt.Errorf("%q is not a CNAME, TXT or CAA record with at least one value and no routing policy, "+
+			"so it cannot be shared. Leave it as an aws_route53_record", source.FQDN)
 	}
 	if len(source.Records) > 1 {
 		return record, 0, severalValuesError(source.FQDN, source.Type, len(source.Records))
@@ -79,6 +79,6 @@ func parseAWSRecord(version int64, state []byte) (record claims.Record, ttl dns.
 
 func severalValuesError(name string, kind dns.Type, count int) error {
 	return fmt.Errorf("the %s set at %q has %d values, and a shared_validation_record claims one. To hand the set over with no gap, "+
-		"replace the aws_route53_record with a removed block that has destroy = false, list each value in a shared_validation_records, and apply. "+
-		"That claims the values where they are", kind, name, count)
+		"replace the aws_route53_record with a removed block that has destroy = false, "+
+		"list each value in a shared_validation_records, and apply. That claims the values where they are", kind, name, count)
 }

@@ -82,7 +82,8 @@ func TestOtherMovesSayWhatToDoInstead(t *testing.T) {
 	} {
 		owner, _, _ := strings.Cut(test.source, "_")
 		moved, err := server().MoveResourceState(t.Context(), &tfprotov6.MoveResourceStateRequest{
-			SourceProviderAddress: owner, SourceTypeName: test.source, SourceState: &tfprotov6.RawState{JSON: []byte("{}")}, TargetTypeName: test.target,
+			SourceProviderAddress: owner, SourceTypeName: test.source, SourceState: &tfprotov6.RawState{JSON: []byte("{}")},
+			TargetTypeName: test.target,
 		})
 		require.NoError(t, err)
 		require.Len(t, moved.Diagnostics, 1, test.source)

@@ -52,7 +52,8 @@ func (c client) undoForPulumi(ctx context.Context, holder claims.Holder, failed 
 	undone, err := c.engine.Abandon(ctx, holder)
 	diags.Append(warnings(undone.Notices)...)
 	if err != nil {
-		diags.AddError("Claims left behind", fmt.Sprintf("Pulumi keeps no state of a failed step, and its new claims could not be released: %s\n\nRun: %s",
+		diags.AddError("Claims left behind", fmt.Sprintf("Pulumi keeps no state of a failed step, "+
+			"and its new claims could not be released: %s\n\nRun: %s",
 			sentence(err), releaseCommand(failed.ID)+nameFlags(undone.Held)))
 	} else {
 		diags.AddError(

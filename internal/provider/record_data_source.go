@@ -58,7 +58,9 @@ func (*recordDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, r
 				Computed:            true,
 				MarkdownDescription: "`created` if the last release may delete it, `external` if not, or null if it does not exist.",
 			},
-			"owners":      schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: "The owners that claim it, sorted, each once."},
+			"owners": schema.ListAttribute{
+				Computed: true, ElementType: types.StringType, MarkdownDescription: "The owners that claim it, sorted, each once.",
+			},
 			"claim_count": schema.Int64Attribute{Computed: true, MarkdownDescription: "The number of claims. One owner can hold several."},
 		},
 	}
@@ -68,12 +70,15 @@ func (d *recordDataSource) Configure(_ context.Context, req datasource.Configure
 	d.client, _ = req.ProviderData.(client)
 }
 
-func (*recordDataSource) ValidateConfig(ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+func (*recordDataSource) ValidateConfig(
+	ctx context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse,
+) {
 	var m recordDataModel
 	resp.Diagnostics.Append(req.Config.Get(ctx, &m)...)
 	resp.Diagnostics.Append(m.check(path.Root)...)
 	if m.kind() != dns.CNAME && m.Value.IsNull() {
-		resp.Diagnostics.AddAttributeError(path.Root("value"), "Missing value", "Each value of a TXT or CAA set has its own claims. Set value to the one to read.")
+		resp.Diagnostics.AddAttributeError(path.Root("value"), "Missing value",
+			"Each value of a TXT or CAA set has its own claims. Set value to the one to read.")
 	}
 }
 

@@ -97,10 +97,10 @@ func (m settingsModel) connect(ctx context.Context, c *client) error {
 		settings.DNSRoles = append(settings.DNSRoles, setup.DNSRole{Domains: domainInput.readAll(dns.Domains), Role: dns.role()})
 	}
 	var errs [3]error
-	regions := regionInput.readAll(m.CertificateRegions)
+	regions, resolver := regionInput.readAll(m.CertificateRegions), resolverInput.read(m.Resolver)
 	c.owner, errs[0] = setup.FromEnvironment(ownerVariable, !m.Owner.IsNull(), ownerInput.read(m.Owner), ledger.ParseOwner)
 	settings.Policy.Regions, errs[1] = setup.FromEnvironment(setup.RegionsVariable, len(regions) > 0, regions, certs.ParseRegions)
-	settings.Resolver, errs[2] = setup.FromEnvironment(setup.ResolverVariable, !m.Resolver.IsNull(), resolverInput.read(m.Resolver), publicdns.ParseAddress)
+	settings.Resolver, errs[2] = setup.FromEnvironment(setup.ResolverVariable, resolver != "", resolver, publicdns.ParseAddress)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
@@ -133,7 +133,9 @@ func (m settingsModel) aws() auth.Settings {
 		}
 	}
 	for _, web := range m.WebIdentity {
-		settings.WebIdentity = &auth.WebIdentity{Session: web.session(), Token: plainInput.read(web.Token), TokenFile: plainInput.read(web.TokenFile)}
+		settings.WebIdentity = &auth.WebIdentity{
+			Session: web.session(), Token: plainInput.read(web.Token), TokenFile: plainInput.read(web.TokenFile),
+		}
 	}
 	for _, block := range m.Endpoints {
 		earlier := settings.Endpoints

@@ -40,9 +40,10 @@ func rfc2136Block() schema.Block {
 			Optional: true, Validators: []validator.Int64{int64validator.Between(1, math.MaxUint16)},
 			MarkdownDescription: "Its port. Defaults to `DNS_UPDATE_PORT`, then 53.",
 		},
-		"key_name":      text("The name of the TSIG key. Defaults to `DNS_UPDATE_KEYNAME`."),
-		"key_algorithm": text("`hmac-sha1`, `-sha224`, `-sha256`, `-sha384` or `-sha512`. Defaults to `DNS_UPDATE_KEYALGORITHM`, then `hmac-sha256`."),
-		"key_secret":    secret("The key's secret, in Base64. Defaults to `DNS_UPDATE_KEYSECRET`."),
+		"key_name": text("The name of the TSIG key. Defaults to `DNS_UPDATE_KEYNAME`."),
+		"key_algorithm": text("`hmac-sha1`, `-sha224`, `-sha256`, `-sha384` or `-sha512`. " +
+			"Defaults to `DNS_UPDATE_KEYALGORITHM`, then `hmac-sha256`."),
+		"key_secret": secret("The key's secret, in Base64. Defaults to `DNS_UPDATE_KEYSECRET`."),
 	})
 }
 

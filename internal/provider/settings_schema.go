@@ -31,7 +31,8 @@ func (sharedProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 			"assume_role": block("A role for every call. Several are assumed in order, each from the one before.", roleSettings()),
 			"assume_role_with_web_identity": atMostOne(block("A role to assume with an OIDC token, before any `assume_role`.",
 				sessionSettings(), webIdentitySettings())),
-			"endpoints": block("Other addresses for AWS's services. Each defaults to its own variable, then `AWS_ENDPOINT_URL`, then the profile, then AWS.", settings{
+			"endpoints": block("Other addresses for AWS's services. "+
+				"Each defaults to its own variable, then `AWS_ENDPOINT_URL`, then the profile, then AWS.", settings{
 				"route53": text("The URL of Route 53. Defaults to `AWS_ENDPOINT_URL_ROUTE_53`.", endpointInput),
 				"acm":     text("The URL of ACM, for every region. Defaults to `AWS_ENDPOINT_URL_ACM`.", endpointInput),
 				"sts":     text("The URL of STS. Defaults to `AWS_ENDPOINT_URL_STS`.", endpointInput),
@@ -43,11 +44,11 @@ func (sharedProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 
 func sharingSettings() settings {
 	return settings{
-		"owner": text("A label that tells people who holds a claim, such as `payments/prod`. It has 1 to 128 characters and is **public in DNS**. "+
-			"Defaults to `SHARED_OWNER`.", ownerInput),
+		"owner": text("A label that tells people who holds a claim, such as `payments/prod`. "+
+			"It has 1 to 128 characters and is **public in DNS**. Defaults to `SHARED_OWNER`.", ownerInput),
 		"keep_if_in_use": flag(
-			"Before deleting one of ACM's records, or a CAA value that Amazon needs, look for certificates that need it, and keep it if there is one. " +
-				"Defaults to `true`.",
+			"Before deleting one of ACM's records, or a CAA value that Amazon needs, look for certificates that need it, " +
+				"and keep it if there is one. Defaults to `true`.",
 		),
 		"in_use_grace": text("How long a destroy waits for ACM to stop reporting a certificate as in use, before it keeps the record and warns. "+
 			"Defaults to `\"2m\"`.", durationInput),
@@ -73,25 +74,30 @@ func awsSettings() settings {
 		"token":                    secret("The session token of `access_key`, if it is temporary. Defaults to the same chain."),
 		"shared_config_files":      fileList("Shared configuration files. Defaults to `AWS_CONFIG_FILE`, then `~/.aws/config`."),
 		"shared_credentials_files": fileList("Shared credentials files. Defaults to `AWS_SHARED_CREDENTIALS_FILE`, then `~/.aws/credentials`."),
-		"allowed_account_ids":      notEmpty(textSet("The only accounts that the credentials may belong to. It does not limit `dns_role`.", accountInput)),
-		"forbidden_account_ids":    textSet("Accounts that the credentials must not belong to.", accountInput),
+		"allowed_account_ids": notEmpty(textSet("The only accounts that the credentials may belong to. "+
+			"It does not limit `dns_role`.", accountInput)),
+		"forbidden_account_ids": textSet("Accounts that the credentials must not belong to.", accountInput),
 		"max_retries": schema.Int64Attribute{
 			Optional: true, Validators: []validator.Int64{int64validator.Between(0, 1000)},
-			MarkdownDescription: "How often to retry a throttled or failed request, up to 1,000. Defaults to what `AWS_MAX_ATTEMPTS` allows, then 25.",
+			MarkdownDescription: "How often to retry a throttled or failed request, up to 1,000. " +
+				"Defaults to what `AWS_MAX_ATTEMPTS` allows, then 25.",
 		},
-		"retry_mode":              text("`standard` or `adaptive`. Defaults to `AWS_RETRY_MODE`, then `standard`.", retryModeInput),
-		"use_fips_endpoint":       flag("Use AWS's FIPS endpoints, for each service that has no endpoint set. Defaults to `AWS_USE_FIPS_ENDPOINT`, then `false`."),
-		"custom_ca_bundle":        text("A PEM file of the certificate authorities to trust. Defaults to `AWS_CA_BUNDLE`, then the system's."),
-		"skip_metadata_api_check": flag("Never ask EC2's metadata service for credentials. Defaults to `AWS_EC2_METADATA_DISABLED`, then `false`."),
+		"retry_mode": text("`standard` or `adaptive`. Defaults to `AWS_RETRY_MODE`, then `standard`.", retryModeInput),
+		"use_fips_endpoint": flag("Use AWS's FIPS endpoints, for each service that has no endpoint set. " +
+			"Defaults to `AWS_USE_FIPS_ENDPOINT`, then `false`."),
+		"custom_ca_bundle": text("A PEM file of the certificate authorities to trust. Defaults to `AWS_CA_BUNDLE`, then the system's."),
+		"skip_metadata_api_check": flag("Never ask EC2's metadata service for credentials. " +
+			"Defaults to `AWS_EC2_METADATA_DISABLED`, then `false`."),
 	}
 }
 
 func sessionSettings() settings {
 	return settings{
 		"session_name": text("The name of the session. Defaults to a generated one."),
-		"duration":     text("How long a session lasts, such as `\"1h\"`. It is renewed as needed. Defaults to the AWS SDK's choice.", durationInput.orEmpty()),
-		"policy":       text("An IAM policy, as JSON, that narrows the session's rights."),
-		"policy_arns":  textSet("Managed policies that narrow the session's rights."),
+		"duration": text("How long a session lasts, such as `\"1h\"`. It is renewed as needed. Defaults to the AWS SDK's choice.",
+			durationInput.orEmpty()),
+		"policy":      text("An IAM policy, as JSON, that narrows the session's rights."),
+		"policy_arns": textSet("Managed policies that narrow the session's rights."),
 	}
 }
 
@@ -127,7 +133,9 @@ func flag(description string) schema.BoolAttribute {
 }
 
 func textSet(description string, validators ...validator.String) schema.SetAttribute {
-	return schema.SetAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description, Validators: eachElement(validators...)}
+	return schema.SetAttribute{
+		Optional: true, ElementType: types.StringType, MarkdownDescription: description, Validators: eachElement(validators...),
+	}
 }
 
 // notEmpty is for a set whose absence means "everything", which an empty one must never mean.
@@ -158,7 +166,9 @@ func fileList(description string) schema.ListAttribute {
 }
 
 func block(description string, attributes ...settings) schema.ListNestedBlock {
-	return schema.ListNestedBlock{MarkdownDescription: description, NestedObject: schema.NestedBlockObject{Attributes: lo.Assign(attributes...)}}
+	return schema.ListNestedBlock{
+		MarkdownDescription: description, NestedObject: schema.NestedBlockObject{Attributes: lo.Assign(attributes...)},
+	}
 }
 
 func atMostOne(b schema.ListNestedBlock) schema.ListNestedBlock {

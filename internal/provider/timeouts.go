@@ -37,7 +37,8 @@ func timeoutsBlock() schema.Block {
 	for op, what := range map[operation]string{
 		creating: "creation, waits included", reading: "a refresh", updating: "an update, waits included", deleting: "a destroy",
 	} {
-		keys[string(op)] = optionalText(fmt.Sprintf("The limit on %s. Defaults to `\"%.0fm\"`.", what, defaultTimeouts[op].Minutes()), timeoutInput)
+		description := fmt.Sprintf("The limit on %s. Defaults to `\"%.0fm\"`.", what, defaultTimeouts[op].Minutes())
+		keys[string(op)] = optionalText(description, timeoutInput)
 	}
 	return schema.SingleNestedBlock{MarkdownDescription: "How long each operation may take.", Attributes: keys}
 }

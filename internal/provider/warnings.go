@@ -36,7 +36,8 @@ func word(notice claims.Notice) warning {
 		fact := fmt.Sprintf("The claim on %s was released, and the record was kept because %s.", n.Place, n.Keep)
 		return warning{"Record kept", fact, keptAdvice(n)}
 	case claims.Deferred:
-		return warning{"Claim kept for now", fmt.Sprintf("This resource no longer wants %s, but %s still needs it, so the claim stays.", n.Place, n.Certificate),
+		return warning{"Claim kept for now",
+			fmt.Sprintf("This resource no longer wants %s, but %s still needs it, so the claim stays.", n.Place, n.Certificate),
 			"Once nothing needs it, a plan will show one update that releases it."}
 	case claims.External:
 		return warning{"Record will outlive its last claim",
@@ -49,10 +50,12 @@ func word(notice claims.Notice) warning {
 		return warning{"TTL not changed", fmt.Sprintf("%s keeps its old TTL, because the change was refused. %s", n.Place, sentence(n.Refusal)),
 			"The claim is in place, and a TTL does not matter to validation."}
 	case claims.ZoneGone:
-		return warning{"Hosted zone not found", fmt.Sprintf("Zone %s is gone or is in another account, so there was no claim to release in it.", n.Zone),
+		return warning{"Hosted zone not found",
+			fmt.Sprintf("Zone %s is gone or is in another account, so there was no claim to release in it.", n.Zone),
 			"If it still exists, release the claims there with the release command."}
 	case claims.Forgotten:
-		return warning{"Claim left behind", fmt.Sprintf("This resource no longer wants its records in zone %s, and cannot reach them. %s", n.Zone, sentence(n.Cause)),
+		return warning{"Claim left behind",
+			fmt.Sprintf("This resource no longer wants its records in zone %s, and cannot reach them. %s", n.Zone, sentence(n.Cause)),
 			fmt.Sprintf("They have left the state. With credentials for that zone, run:\n\n  %s --zone %s", releaseCommand(n.ID), n.Zone)}
 	case claims.OutOfReach:
 		_, _, advice := blame{}.classify(n.Cause, reading)
@@ -83,7 +86,8 @@ func word(notice claims.Notice) warning {
 		}
 	case claims.Copied:
 		return warning{"State seems to be a copy",
-			fmt.Sprintf("Claim %s is held by %s for another certificate, so it was left alone, and this resource has drawn a new one.", n.Claim.ID, n.Claim.Owner),
+			fmt.Sprintf("Claim %s is held by %s for another certificate, so it was left alone, and this resource has drawn a new one.",
+				n.Claim.ID, n.Claim.Owner),
 			fmt.Sprintf("If you only changed the owner and the certificate together, release the old claim:\n\n  %s", releaseCommand(n.Claim.ID))}
 	case claims.CertificateTrouble:
 		return warning{troubleTitle(n.Cause), stuckDetail(n.Cause), certificateAdvice(n.Cause)}
@@ -112,7 +116,8 @@ func keptAdvice(n claims.Kept) string {
 		return "The sweep command, run with the credentials of that account, deletes it once nothing needs it. " +
 			"To have a destroy check by itself, give the provider that account and use dns_role for DNS."
 	case ledger.KeptRefused:
-		return paragraphs(sentence(n.Refusal)+" The sweep command deletes it once the host allows that, and lifts a protection of ours.", liftAdvice(n.Place))
+		return paragraphs(sentence(n.Refusal)+" The sweep command deletes it once the host allows that, and lifts a protection of ours.",
+			liftAdvice(n.Place))
 	}
 	return "Delete it by hand if nothing needs it."
 }
@@ -128,6 +133,7 @@ func incompleteAdvice(cause error) string {
 		return sentence(cause)
 	}
 	quoted := lo.Map(look.Answered, func(region certs.Region, _ int) string { return fmt.Sprintf("%q", region) })
-	return fmt.Sprintf("%s These regions did answer. If they hold all of your certificates, add this line to the provider block, or set %s:\n\n"+
+	return fmt.Sprintf("%s These regions did answer. "+
+		"If they hold all of your certificates, add this line to the provider block, or set %s:\n\n"+
 		"  certificate_regions = [%s]", sentence(cause), setup.RegionsVariable, strings.Join(quoted, ", "))
 }

@@ -79,7 +79,8 @@ func (p Forbidden) Error() string {
 // Remedy implements [Problem].
 func (p Forbidden) Remedy() string {
 	tag := "issue"
-	if p.Domain != p.Domain.Base() && slices.ContainsFunc(p.Set.Canonical(), func(v string) bool { return strings.Contains(v, " issuewild ") }) {
+	forWildcards := func(value string) bool { return dns.Record{Value: value}.Property().Tag == "issuewild" }
+	if p.Domain != p.Domain.Base() && slices.ContainsFunc(p.Set.Values, forWildcards) {
 		tag = "issuewild"
 	}
 	return fmt.Sprintf(`Add 0 %s "amazon.com" to that set.`, tag)

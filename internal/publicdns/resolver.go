@@ -88,10 +88,14 @@ func (r *Resolver) ask(ctx context.Context, name dns.Name, kind uint16) *wire.Ms
 		}
 		return reply, err
 	})
-	if err != nil || reply.Rcode != wire.RcodeSuccess && reply.Rcode != wire.RcodeNameError || !reply.RecursionAvailable && !reply.Authoritative {
+	if err != nil || !conclusive(reply) {
 		return nil
 	}
 	return reply
+}
+
+func conclusive(reply *wire.Msg) bool {
+	return (reply.Rcode == wire.RcodeSuccess || reply.Rcode == wire.RcodeNameError) && (reply.RecursionAvailable || reply.Authoritative)
 }
 
 // NameServers gives those that a zone is delegated to, which may be none.

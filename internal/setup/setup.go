@@ -54,7 +54,8 @@ func Connect(ctx context.Context, s Settings) (*claims.Engine, error) {
 	}
 	var routes []zones.Route
 	for _, dns := range s.DNSRoles {
-		routes = append(routes, zones.Route{Domains: dns.Domains, Host: route53.New(auth.Assume(config, dns.Role), paceOf(dns.Role.RoleARN.Account()))})
+		host := route53.New(auth.Assume(config, dns.Role), paceOf(dns.Role.RoleARN.Account()))
+		routes = append(routes, zones.Route{Domains: dns.Domains, Host: host})
 	}
 	for _, other := range s.Hosts {
 		host, err := other.Config.Open(trouble)

@@ -43,7 +43,8 @@ type DelegatedError struct {
 }
 
 func (e *DelegatedError) Error() string {
-	return fmt.Sprintf("zone %s delegates %s to %s, so a record for %s in it is never seen", e.Zone, e.Cut.Name, dns.Join(e.Cut.Targets()), e.Name)
+	return fmt.Sprintf("zone %s delegates %s to %s, so a record for %s in it is never seen",
+		e.Zone, e.Cut.Name, dns.Join(e.Cut.Targets()), e.Name)
 }
 
 // TwoDepthsError says that a parent delegates a name twice, so that resolvers may follow either.
@@ -55,7 +56,8 @@ type TwoDepthsError struct {
 }
 
 func (e *TwoDepthsError) Error() string {
-	return fmt.Sprintf("zone %s delegates both %s (to %s) and %s (to %s), so DNS may look for %s in either. Remove the NS record for %[4]s from that zone",
+	return fmt.Sprintf("zone %s delegates both %s (to %s) and %s (to %s), so DNS may look for %s in either. "+
+		"Remove the NS record for %[4]s from that zone",
 		e.Parent, e.Upper.Name, dns.Join(e.Upper.Targets()), e.Lower.Name, dns.Join(e.Lower.Targets()), e.Name)
 }
 
@@ -134,7 +136,8 @@ type OutsideError struct {
 
 func (e *OutsideError) Error() string {
 	if e.Name == e.Zone.Name {
-		return fmt.Sprintf("%s is the apex of zone %s, where DNS allows no CNAME. Give the validation record's own name, such as _3f2a.%[1]s, or another type",
+		return fmt.Sprintf("%s is the apex of zone %s, where DNS allows no CNAME. "+
+			"Give the validation record's own name, such as _3f2a.%[1]s, or another type",
 			e.Name, e.Zone.ID)
 	}
 	return fmt.Sprintf("%s is not in zone %s. Names are full names: did you mean %s? If the name is right, give the zone that holds it",

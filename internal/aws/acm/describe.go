@@ -21,7 +21,8 @@ const methodSettles = 15 * time.Second
 
 // Describe implements [certs.Source].
 func (s *Source) Describe(ctx context.Context, arn certs.ARN) (certs.Certificate, error) {
-	out, err := s.client.DescribeCertificate(ctx, &acm.DescribeCertificateInput{CertificateArn: new(arn.String())}, s.in(arn.Region, descriptions))
+	input := &acm.DescribeCertificateInput{CertificateArn: new(arn.String())}
+	out, err := s.client.DescribeCertificate(ctx, input, s.in(arn.Region, descriptions))
 	if err != nil {
 		return certs.Certificate{}, classify(err)
 	}
@@ -117,7 +118,8 @@ func (s *Source) currentValidations(ctx context.Context, arn certs.ARN) ([]types
 			return nil, classify(err)
 		}
 		for _, summary := range page.DomainValidationSummaryList {
-			for _, configuration := range []*types.ValidationConfiguration{summary.RequestedValidationConfiguration, summary.ActiveValidationConfiguration} {
+			both := []*types.ValidationConfiguration{summary.RequestedValidationConfiguration, summary.ActiveValidationConfiguration}
+			for _, configuration := range both {
 				if configuration != nil {
 					options = append(options, toOption(summary.DomainName, *configuration))
 				}

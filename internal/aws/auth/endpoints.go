@@ -59,7 +59,9 @@ func (r redirectedSTS) redirect(o *sts.Options) {
 	o.BaseEndpoint, o.EndpointOptions = loaded.BaseEndpoint, loaded.EndpointOptions
 }
 
-func (r redirectedSTS) AssumeRole(ctx context.Context, in *sts.AssumeRoleInput, options ...func(*sts.Options)) (*sts.AssumeRoleOutput, error) {
+func (r redirectedSTS) AssumeRole(
+	ctx context.Context, in *sts.AssumeRoleInput, options ...func(*sts.Options),
+) (*sts.AssumeRoleOutput, error) {
 	return r.role.AssumeRole(ctx, in, append(options, r.redirect)...)
 }
 

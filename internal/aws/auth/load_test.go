@@ -62,10 +62,12 @@ func TestSettingsWinOverTheEnvironmentAndThatOverDefaults(t *testing.T) {
 	}
 	assert.Equal(t, resolved{"eu-west-1", "http://127.0.0.1:2", 4, false}, resolve(auth.Settings{}, environment))
 
-	assert.Equal(t, resolved{"us-east-1", "", 26, true}, resolve(auth.Settings{UseFIPS: new(true)}, nil), "FIPS holds where no endpoint is set")
+	assert.Equal(t, resolved{"us-east-1", "", 26, true}, resolve(auth.Settings{UseFIPS: new(true)}, nil),
+		"FIPS holds where no endpoint is set")
 
 	settings := auth.Settings{
-		Region: "us-west-2", MaxRetries: new(0), RetryMode: aws.RetryModeAdaptive, UseFIPS: new(false), Endpoints: auth.Endpoints{ACM: "http://127.0.0.1:3"},
+		Region: "us-west-2", MaxRetries: new(0), RetryMode: aws.RetryModeAdaptive, UseFIPS: new(false),
+		Endpoints: auth.Endpoints{ACM: "http://127.0.0.1:3"},
 	}
 	assert.Equal(t, resolved{"us-west-2", "http://127.0.0.1:3", 1, false}, resolve(settings, environment))
 }
@@ -80,7 +82,8 @@ func TestACustomCABundleIsTrusted(t *testing.T) {
 	require.ErrorContains(t, err, "certificate")
 
 	settings.CABundle = filepath.Join(t.TempDir(), "ca.pem")
-	require.NoError(t, os.WriteFile(settings.CABundle, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}), 0o600))
+	require.NoError(t, os.WriteFile(settings.CABundle,
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw}), 0o600))
 	caller, err := sts.NewFromConfig(load(t, settings, nil)).GetCallerIdentity(t.Context(), nil)
 	require.NoError(t, err)
 	assert.EqualValues(t, awssim.DefaultAccount, *caller.Account)

@@ -45,7 +45,8 @@ func (Config) Kind() dns.HostKind { return kind }
 func (c Config) Open(trouble *wait.Trouble) (dns.Host, error) {
 	token := cmp.Or(c.Token, strings.TrimSpace(os.Getenv("CLOUDFLARE_API_TOKEN")))
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, &dns.CredentialsError{Kind: kind, Cause: errors.New("the token for Cloudflare is missing, or has a space or an odd character in it")}
+		cause := errors.New("the token for Cloudflare is missing, or has a space or an odd character in it")
+		return nil, &dns.CredentialsError{Kind: kind, Cause: cause}
 	}
 	options := []option.RequestOption{
 		option.WithEnvironmentProduction(), option.WithAPIToken(token), option.WithMaxRetries(maxRetries), option.WithMiddleware(noting(trouble)),

@@ -50,7 +50,8 @@ func everyPage[T any](perPage int, list func(...option.RequestOption) error) ([]
 				Pages int `json:"total_pages"`
 			} `json:"result_info"`
 		}
-		err := list(option.WithQuery("per_page", strconv.Itoa(perPage)), option.WithQuery("page", strconv.Itoa(page)), option.WithResponseBodyInto(&reply))
+		err := list(option.WithQuery("per_page", strconv.Itoa(perPage)), option.WithQuery("page", strconv.Itoa(page)),
+			option.WithResponseBodyInto(&reply))
 		if err != nil {
 			return nil, classify(err)
 		}

@@ -62,7 +62,8 @@ func (z *zone) Lift(ctx context.Context, names []dns.Name) error {
 	for batch := range slices.Chunk(names, protectionsPerBatch) {
 		input := &route53.DeleteResourceRecordSetProtectionsInput{HostedZoneId: z.wireID()}
 		for _, name := range batch {
-			input.Protections = append(input.Protections, types.ResourceRecordSetProtectionKey{RecordName: fromName(name), RecordType: types.RRTypeCname})
+			key := types.ResourceRecordSetProtectionKey{RecordName: fromName(name), RecordType: types.RRTypeCname}
+			input.Protections = append(input.Protections, key)
 		}
 		if _, err := z.client.DeleteResourceRecordSetProtections(ctx, input); err != nil {
 			return classifyChange(err)

@@ -98,7 +98,9 @@ func toSet(set types.ResourceRecordSet) dns.Set {
 }
 
 func (*zone) Fit(swaps []dns.Swap) int {
-	return dns.FitWithin(swaps, batchLimit, func(edit dns.Edit) dns.Size { return dns.SizeOf(slices.Concat(edit.Old.Values, edit.New.Values)) })
+	return dns.FitWithin(swaps, batchLimit, func(edit dns.Edit) dns.Size {
+		return dns.SizeOf(slices.Concat(edit.Old.Values, edit.New.Values))
+	})
 }
 
 func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error) {

@@ -34,7 +34,8 @@ func TestAccRecordsCanLastUntilIssuance(t *testing.T) {
 	arn := a.certificate("")
 	a.run(0,
 		resource.TestStep{Config: validation(arn, untilIssued), Check: a.holds(0), ConfigStateChecks: []statecheck.StateCheck{
-			has(validationA, "certificate_status", knownvalue.StringExact("ISSUED")), has(validationA, "claim_status", knownvalue.StringExact("released")),
+			has(validationA, "certificate_status", knownvalue.StringExact("ISSUED")),
+			has(validationA, "claim_status", knownvalue.StringExact("released")),
 		}},
 		resource.TestStep{Config: validation(arn), Check: a.holds(1)},
 		resource.TestStep{Config: validation(arn, untilIssued), Check: a.holds(0)},

@@ -54,10 +54,13 @@ func TestAccRecordIsUpdatedInPlace(t *testing.T) {
 				assert.Contains(t, values(a.set("_claims._a"))[0]+values(a.set("_claims._a"))[1], "owner=two")
 			}),
 		},
-		resource.TestStep{Config: accRecord("a", "_b"), ConfigPlanChecks: updates(recordA), Check: a.check(func() { assert.Nil(t, a.set("_a").Name) })},
-		resource.TestStep{Config: strings.Replace(accRecord("a", "_b"), "9c1b", "0000", 1), ConfigPlanChecks: updates(recordA), Check: a.check(func() {
-			assert.Equal(t, []string{"_0000.acm-validations.aws."}, values(a.set("_b")))
+		resource.TestStep{Config: accRecord("a", "_b"), ConfigPlanChecks: updates(recordA), Check: a.check(func() {
+			assert.Nil(t, a.set("_a").Name)
 		})},
+		resource.TestStep{Config: strings.Replace(accRecord("a", "_b"), "9c1b", "0000", 1),
+			ConfigPlanChecks: updates(recordA), Check: a.check(func() {
+				assert.Equal(t, []string{"_0000.acm-validations.aws."}, values(a.set("_b")))
+			})},
 	)
 }
 
@@ -114,7 +117,9 @@ func TestAccARecordWithAnotherValueIsRefused(t *testing.T) {
 func TestAccWhatIsRemovedByHandIsRepaired(t *testing.T) {
 	removeClaim := func(a *account) {
 		sidecar := a.set("_claims._a")
-		sidecar.ResourceRecords = slices.DeleteFunc(sidecar.ResourceRecords, func(r types.ResourceRecord) bool { return strings.HasPrefix(*r.Value, `"owner=one`) })
+		sidecar.ResourceRecords = slices.DeleteFunc(sidecar.ResourceRecords, func(r types.ResourceRecord) bool {
+			return strings.HasPrefix(*r.Value, `"owner=one`)
+		})
 		a.change(types.ChangeActionUpsert, sidecar)
 	}
 	for name, test := range map[string]struct {
@@ -130,7 +135,9 @@ func TestAccWhatIsRemovedByHandIsRepaired(t *testing.T) {
 			config := accRecord("a", "_a") + accRecord("b", "_a", `owner = "two"`)
 			a.run(test.kept,
 				resource.TestStep{Config: config},
-				resource.TestStep{PreConfig: func() { test.remove(a) }, Config: config, ConfigPlanChecks: updates(recordA), Check: a.claimed("_a", "one", "two")},
+				resource.TestStep{
+					PreConfig: func() { test.remove(a) }, Config: config, ConfigPlanChecks: updates(recordA), Check: a.claimed("_a", "one", "two"),
+				},
 			)
 		})
 	}
@@ -146,19 +153,22 @@ func TestAccImportDrawsNoClaim(t *testing.T) {
 	} {
 		steps = append(
 			steps,
-			resource.TestStep{ResourceName: recordA, ImportState: true, ImportStateId: id, ImportStateCheck: func(states []*terraform.InstanceState) error {
-				imported := states[0].Attributes
-				assert.Equal(t, []string{a.zoneID, name, "_9c1b.acm-validations.aws", "unclaimed", ""},
-					[]string{imported["zone_id"], imported["name"], imported["value"], imported["claim_status"], imported["claim_id"]})
-				return nil
-			}},
+			resource.TestStep{ResourceName: recordA, ImportState: true, ImportStateId: id,
+				ImportStateCheck: func(states []*terraform.InstanceState) error {
+					imported := states[0].Attributes
+					assert.Equal(t, []string{a.zoneID, name, "_9c1b.acm-validations.aws", "unclaimed", ""},
+						[]string{imported["zone_id"], imported["name"], imported["value"], imported["claim_status"], imported["claim_id"]})
+					return nil
+				}},
 		)
 	}
 	a.run(
 		0,
 		append(
 			steps,
-			resource.TestStep{ResourceName: recordA, ImportState: true, ImportStateId: "_b." + a.domain, ExpectError: regexp.MustCompile("no plain CNAME")},
+			resource.TestStep{
+				ResourceName: recordA, ImportState: true, ImportStateId: "_b." + a.domain, ExpectError: regexp.MustCompile("no plain CNAME"),
+			},
 		)...)
 }
 
@@ -169,7 +179,9 @@ func TestAccRecordsMayBeUnknownUntilApply(t *testing.T) {
 			`records = [for label in terraform_data.vendor.output : { name = "${label}.DOMAIN", value = "${label}.dkim.amazonses.com" }]`)
 	}
 	a.run(0,
-		resource.TestStep{Config: config(`["one", "two", "TWO"]`), Check: resource.ComposeTestCheckFunc(a.claimed("one", "one"), a.claimed("two", "one"))},
+		resource.TestStep{
+			Config: config(`["one", "two", "TWO"]`), Check: resource.ComposeTestCheckFunc(a.claimed("one", "one"), a.claimed("two", "one")),
+		},
 		resource.TestStep{
 			Config: config(`["two", "three"]`), ConfigPlanChecks: updates("shared_validation_records.a"),
 			Check: resource.ComposeTestCheckFunc(a.claimed("two", "one"), a.claimed("three", "one"), a.holds(2)),

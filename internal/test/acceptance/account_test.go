@@ -77,13 +77,16 @@ func endpointSettings(bed *simtest.Bed) string {
 func (a *account) run(kept int, steps ...resource.TestStep) {
 	for i, step := range steps {
 		if step.Config != "" {
-			steps[i].Config = providerBlock(`owner = "one"`, a.settings) + strings.NewReplacer("DOMAIN", a.domain, "ZONE", a.zoneID).Replace(step.Config)
+			filled := strings.NewReplacer("DOMAIN", a.domain, "ZONE", a.zoneID).Replace(step.Config)
+			steps[i].Config = providerBlock(`owner = "one"`, a.settings) + filled
 		}
 	}
 	resource.UnitTest(a.t, resource.TestCase{
-		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){"shared": providerserver.NewProtocol6WithError(provider.New("test"))},
-		Steps:                    steps,
-		CheckDestroy:             a.check(func() { assert.Len(a.t, a.sets(), kept) }),
+		ProtoV6ProviderFactories: map[string]func() (tfprotov6.ProviderServer, error){
+			"shared": providerserver.NewProtocol6WithError(provider.New("test")),
+		},
+		Steps:        steps,
+		CheckDestroy: a.check(func() { assert.Len(a.t, a.sets(), kept) }),
 	})
 }
 
@@ -104,7 +107,8 @@ func (a *account) claimed(label string, owners ...string) resource.TestCheckFunc
 
 // sets also runs during cleanup, when the test's context has ended.
 func (a *account) sets() (sets []types.ResourceRecordSet) {
-	pages := route53.NewListResourceRecordSetsPaginator(a.dns, &route53.ListResourceRecordSetsInput{HostedZoneId: &a.zoneID, StartRecordName: &a.domain})
+	pages := route53.NewListResourceRecordSetsPaginator(a.dns,
+		&route53.ListResourceRecordSetsInput{HostedZoneId: &a.zoneID, StartRecordName: &a.domain})
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(context.Background())
 		require.NoError(a.t, err)

@@ -27,7 +27,8 @@ func TestATimeoutExplainsItselfAndARetryConverges(t *testing.T) {
 
 	explicit := fmt.Sprintf("zone_id = %q", dev.Zone)
 	w.with(validation(arn, explicit, `timeouts { create = "4s" }`))
-	w.fails("apply", "Timed out", "dev.example.com needs "+name+" CNAME "+value, string(dev.Zone), "Public DNS has no name servers for dev.example.com")
+	w.fails("apply", "Timed out", "dev.example.com needs "+name+" CNAME "+value, string(dev.Zone),
+		"Public DNS has no name servers for dev.example.com")
 	dev.RequireClaimed(name, "web")
 
 	require.NoError(t, b.Delegate(b.Zone, dev.Zone))
@@ -116,13 +117,8 @@ func TestExplicitZonesNeedNoRightToList(t *testing.T) {
 	org := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.org"}))
 	orgName, _ := simtest.Proof("example.org")
 	arn := b.Request("example.com", "example.org")
-	explicit, discovered := b.workspace(
-		"explicit",
-		validation(arn, "zone_id = var.zone_id", fmt.Sprintf(`zone_ids = { "example.org" = %q }`, org.Zone)),
-	), b.workspace(
-		"found",
-		validation(arn),
-	)
+	explicit := b.workspace("explicit", validation(arn, "zone_id = var.zone_id", fmt.Sprintf(`zone_ids = { "example.org" = %q }`, org.Zone)))
+	discovered := b.workspace("found", validation(arn))
 	discovered.apply()
 
 	b.Deny(accessKey, "route53:ListHostedZones*")

@@ -189,7 +189,8 @@ func TestExampleImports(t *testing.T) {
 func TestThePoliciesReachNoOtherUnderscoreNames(t *testing.T) {
 	b := limitedBed(t, awssim.Options{})
 	// The last has a dot just where the pattern for ACM's names wants one.
-	w := b.workspace("web", block("shared_validation_record", "a", `for_each = toset(["_dmarc", "_other", "_acme-challenge.payments.internal"])`,
+	w := b.workspace("web", block("shared_validation_record", "a",
+		`for_each = toset(["_dmarc", "_other", "_acme-challenge.payments.internal"])`,
 		`name = "${each.key}.example.com"`, `value = "example.net"`))
 	w.fails("apply", "Access denied")
 	w.Env["AWS_ACCESS_KEY_ID"] = planner

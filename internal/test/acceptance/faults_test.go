@@ -195,7 +195,8 @@ func TestARetryDoesWhatTheFirstTryWouldHave(t *testing.T) {
 
 	b.SetInUse(b.Idle("example.com"), true)
 	b.Protect(b.Zone, "_claims."+www, "TXT", true)
-	w.with(providerBlock(`in_use_grace = "0s"`), recordSet([]string{"example.com", "www.example.com"})).fails("destroy", "is protected", "Record kept")
+	w.with(providerBlock(`in_use_grace = "0s"`), recordSet([]string{"example.com", "www.example.com"})).
+		fails("destroy", "is protected", "Record kept")
 	b.Protect(b.Zone, "_claims."+www, "TXT", false)
 	assert.NotContains(t, w.destroy(), "Warning")
 	b.RequireGone(www)

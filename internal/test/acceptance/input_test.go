@@ -17,10 +17,12 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 	name, value, arn := `name = "_a.example.com"`, `value = "b.example.net"`, fmt.Sprintf("certificate_arn = %q", b.Request("example.com"))
 	var hcl, causes []string
 	for cause, arguments := range map[string][]string{
-		"In name, the name is empty":                   {one, `name = " "`, value},
-		"remove the extra dot":                         {one, `name = "_a..example.com"`, value},
-		"Punycode":                                     {one, `name = "_a.bücher.example"`, value},
-		"leaves no room for the sidecar":               {one, fmt.Sprintf(`name = "%scom"`, strings.Repeat("abcdefghijklmno.", 15)+"abcd"), value},
+		"In name, the name is empty": {one, `name = " "`, value},
+		"remove the extra dot":       {one, `name = "_a..example.com"`, value},
+		"Punycode":                   {one, `name = "_a.bücher.example"`, value},
+		"leaves no room for the sidecar": {
+			one, fmt.Sprintf(`name = "%scom"`, strings.Repeat("abcdefghijklmno.", 15)+"abcd"), value,
+		},
 		`In value, "https://example.net" is not a DNS`: {one, name, `value = "https://example.net"`},
 		`In type, "MX" is not supported`:               {one, name, value, `type = "MX"`},
 		`In zone_id, "" is not a hosted`:               {one, name, value, `zone_id = ""`},
@@ -31,9 +33,11 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 		"wildcard name cannot be shared":               {one, `name = "*.example.com"`, value, `type = "TXT"`},
 		"records[0] is null":                           {many, `records = [null]`},
 		"records[0] lacks its name or its value":       {many, `records = [{ name = "a.example.com" }]`},
-		"with two SPF values":                          {many, `records = [for v in ["a", "mx"] : { name = "example.com", type = "TXT", value = "v=spf1 ${v}" }]`},
-		"In owner, the owner has 129 characters":       {one, name, value, fmt.Sprintf("owner = %q", strings.Repeat("é", 129))},
-		"ttl value must be between":                    {one, name, value, "ttl = -1"},
+		"with two SPF values": {
+			many, `records = [for v in ["a", "mx"] : { name = "example.com", type = "TXT", value = "v=spf1 ${v}" }]`,
+		},
+		"In owner, the owner has 129 characters": {one, name, value, fmt.Sprintf("owner = %q", strings.Repeat("é", 129))},
+		"ttl value must be between":              {one, name, value, "ttl = -1"},
 		"a CNAME has one value": {many, `records = [{ name = "a.example.com", value = "b.net" }, ` +
 			`{ name = "A.example.com.", value = "c.net" }]`},
 		"is not the ARN of an ACM certificate": {certificate, `certificate_arn = "arn:aws:iam::111111111111:server-certificate/web"`},
@@ -48,10 +52,12 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 
 	w.with(apexRecord(), providerBlock(`in_use_grace = "soon"`, `certificate_regions = ["us-east"]`, `allowed_account_ids = ["1"]`,
 		`dns_role { role_arn = "" }`, `endpoints { sts = "localhost" }`, `resolver = "a b"`))
-	w.fails("apply", "not a length of time", "not an AWS region", "not an AWS account id", "not the ARN of a role", "not a URL", "not a resolver")
+	w.fails("apply", "not a length of time", "not an AWS region", "not an AWS account id", "not the ARN of a role",
+		"not a URL", "not a resolver")
 	w.with(
 		apexRecord(),
-		providerBlock("certificate_regions = []", "allowed_account_ids = []", fmt.Sprintf("dns_role {\nrole_arn = %q\ndomains = []\n}", firstRole)),
+		providerBlock("certificate_regions = []", "allowed_account_ids = []",
+			fmt.Sprintf("dns_role {\nrole_arn = %q\ndomains = []\n}", firstRole)),
 	)
 	w.fails("plan", "certificate_regions is empty", "allowed_account_ids is empty", "dns_role[0].domains is empty")
 	w.with(apexRecord()).fails("plan -var=zone_id=example.com", `"example.com" is not a hosted zone id`)
@@ -95,8 +101,10 @@ func TestWhatUsersTypeGivesTheCleanResult(t *testing.T) {
 				"certificate_arn = "+typed(arn),
 				"type = "+typed("CNAME"),
 			),
-			block("shared_validation_records", "a", fmt.Sprintf("records = [{ name = %s, value = %s }]", typed(apex), typed(apexValue)), `owner = file("owner.txt")`),
-			block("shared_certificate_validation", "a", "certificate_arn = "+typed(arn), "wait_for_issuance = false", "record_lifetime = "+typed("until_destroy"),
+			block("shared_validation_records", "a", fmt.Sprintf("records = [{ name = %s, value = %s }]", typed(apex), typed(apexValue)),
+				`owner = file("owner.txt")`),
+			block("shared_certificate_validation", "a", "certificate_arn = "+typed(arn), "wait_for_issuance = false",
+				"record_lifetime = "+typed("until_destroy"),
 				fmt.Sprintf("zone_ids = { (%s) = %s }", typed("example.com"), zone), "exclude_domains = ["+typed("example.net")+"]"),
 		}
 	}
@@ -159,7 +167,8 @@ func TestAStateWithATimeoutOfZeroRecovers(t *testing.T) {
 
 func TestANameThatRepeatsItsZoneIsPointedOut(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", block("shared_validation_record", "a", fmt.Sprintf(`name = "%s.example.com"`, apex), fmt.Sprintf("value = %q", apexValue)))
+	w := b.workspace("web", block("shared_validation_record", "a", fmt.Sprintf(`name = "%s.example.com"`, apex),
+		fmt.Sprintf("value = %q", apexValue)))
 	assert.Contains(t, w.apply(), "Did you mean "+apex+"?")
 }
 

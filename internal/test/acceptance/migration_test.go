@@ -71,7 +71,8 @@ func TestInteropMovedWithCount(t *testing.T) {
 		`type = "CNAME"`, "ttl = 60", `records = ["example.net"]`))
 	w.apply()
 	w.with("moved {\n from = aws_route53_record.a\n to = shared_validation_record.a\n}",
-		block("shared_validation_record", "a", "count = 2", `name = "_relative${count.index}.example.com"`, `value = "example.net"`, "delete_preexisting = true"))
+		block("shared_validation_record", "a", "count = 2", `name = "_relative${count.index}.example.com"`,
+			`value = "example.net"`, "delete_preexisting = true"))
 	assert.NotContains(t, w.apply(), outlives)
 	for i := range 2 {
 		name := fmt.Sprintf("_relative%d.example.com", i)

@@ -36,7 +36,8 @@ func TestAnUpdatePlanNamesWhatItDeletesOrRepairs(t *testing.T) {
 	w.apply()
 	b.Remove(apex, "CNAME")
 	assert.Regexp(t, "Update will repair a record.*"+apex+` in zone \w+ is missing, and will be put back`, w.run("plan"))
-	assert.Regexp(t, "Update will delete a record.*"+www+` in zone \w+ will be deleted`, w.with(recordSet([]string{"example.com"})).run("plan"))
+	assert.Regexp(t, "Update will delete a record.*"+www+` in zone \w+ will be deleted`,
+		w.with(recordSet([]string{"example.com"})).run("plan"))
 	assert.Equal(t, 1, b.Writes())
 	assert.Zero(t, b.Queries())
 }

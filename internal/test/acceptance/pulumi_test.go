@@ -24,7 +24,9 @@ func (b bed) stack(name, arn string) stack {
 	s := stack{b.open("")}
 	require.NoError(b.T, os.CopyFS(s.Dir, os.DirFS("../../../examples/pulumi")))
 	s.Env["PULUMI_HOME"], s.Env["PULUMI_BACKEND_URL"], s.Env["PULUMI_CONFIG_PASSPHRASE"] = b.T.TempDir(), "file://"+b.T.TempDir(), ""
-	for _, off := range []string{"SKIP_UPDATE_CHECK", "DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "DISABLE_REGISTRY_RESOLVE", "SKIP_CONFIRMATIONS"} {
+	for _, off := range []string{
+		"SKIP_UPDATE_CHECK", "DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "DISABLE_REGISTRY_RESOLVE", "SKIP_CONFIRMATIONS",
+	} {
 		s.Env["PULUMI_"+off] = "true"
 	}
 	bridge, err := exec.LookPath("pulumi-resource-terraform-provider")

@@ -42,7 +42,8 @@ func TestUnknownSettingsCauseNoCall(t *testing.T) {
 
 	before := len(b.Calls("*"))
 	assert.Contains(t, w.with(config(secondRole)...).run("plan"), "Claims not refreshed")
-	w.with(append(config(secondRole), fmt.Sprintf(`data "shared_validation_record" "a" { name = %q }`, apex))...).fails("plan", "Provider settings not known yet")
+	w.with(append(config(secondRole), fmt.Sprintf(`data "shared_validation_record" "a" { name = %q }`, apex))...).
+		fails("plan", "Provider settings not known yet")
 	assert.Len(t, b.Calls("*"), before)
 }
 
@@ -83,7 +84,8 @@ func TestRolesAreChainedAndNoSecretIsLogged(t *testing.T) {
 
 func TestAProfileWinsOverTheEnvironmentsKeys(t *testing.T) {
 	b := newBed(t, awssim.Options{})
-	w := b.workspace("web", apexRecord(), providerBlock(`profile = "dns"`, `shared_credentials_files = ["keys"]`, `shared_config_files = ["config"]`))
+	w := b.workspace("web", apexRecord(), providerBlock(`profile = "dns"`, `shared_credentials_files = ["keys"]`,
+		`shared_config_files = ["config"]`))
 	w.fails("apply", "Cannot configure the provider", "dns")
 	assert.Empty(t, b.Calls("*"))
 

@@ -12,10 +12,8 @@ import (
 )
 
 func value(label, name, kind, text string, more ...string) string {
-	return block(
-		"shared_validation_record",
-		label,
-		append(more, fmt.Sprintf("name = %q", name), fmt.Sprintf("type = %q", kind), fmt.Sprintf("value = %q", text))...)
+	more = append(more, fmt.Sprintf("name = %q", name), fmt.Sprintf("type = %q", kind), fmt.Sprintf("value = %q", text))
+	return block("shared_validation_record", label, more...)
 }
 
 func TestThreeConfigurationsShareATXTSet(t *testing.T) {
@@ -48,7 +46,8 @@ func TestValuesThatWouldDoHarmAreRefused(t *testing.T) {
 	b.Put("example.com", "TXT", `"v=spf1 -all"`)
 	b.Put("_dmarc.example.com", "TXT", `"v=DMARC1; p=none"`)
 	b.Put("www.example.com", "CNAME", "example.net")
-	w := b.workspace("web", value("spf", "example.com", "TXT", "v=spf1 mx -all"), value("dmarc", "_dmarc.example.com", "TXT", "v=DMARC1; p=reject"),
+	w := b.workspace("web", value("spf", "example.com", "TXT", "v=spf1 mx -all"),
+		value("dmarc", "_dmarc.example.com", "TXT", "v=DMARC1; p=reject"),
 		value("caa", "example.com", "CAA", `0 issue "amazon.com"`), value("cname", "www.example.com", "TXT", "hello"))
 	w.fails("apply", "already has the SPF value", "already has the DMARC value", "create_caa_set = true",
 		`already holds CNAME "example.net"`, "A CNAME shares its name with nothing")
@@ -68,7 +67,8 @@ func TestOnesOwnSPFValueChangesWithNoGap(t *testing.T) {
 func TestACAAValueStaysWhileAParentWouldForbidAmazon(t *testing.T) {
 	b := newBed(t, awssim.Options{})
 	b.Put("example.com", "CAA", `0 issue "other.example"`)
-	w := b.workspace("web", providerBlock(`in_use_grace = "0s"`), value("a", "app.example.com", "CAA", `0 issue "amazon.com"`, "create_caa_set = true"))
+	w := b.workspace("web", providerBlock(`in_use_grace = "0s"`),
+		value("a", "app.example.com", "CAA", `0 issue "amazon.com"`, "create_caa_set = true"))
 	w.apply()
 	arn := b.Serving(serving("*.eu.app.example.com"))
 	assert.Regexp(t, "stays, because.*"+arn, w.destroy())

@@ -158,7 +158,8 @@ func providerBlock(settings ...string) string {
 
 // apexRecord is ACM's record for example.com, under the label a.
 func apexRecord(more ...string) string {
-	return block("shared_validation_record", "a", append(more, "zone_id = var.zone_id", fmt.Sprintf("name = %q", apex), fmt.Sprintf("value = %q", apexValue))...)
+	return block("shared_validation_record", "a",
+		append(more, "zone_id = var.zone_id", fmt.Sprintf("name = %q", apex), fmt.Sprintf("value = %q", apexValue))...)
 }
 
 func validation(arn string, more ...string) string {

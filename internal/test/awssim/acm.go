@@ -55,9 +55,13 @@ type certificateRequest struct {
 }
 
 func (s *Server) requestOverWire(call Call, in certificateRequest) ([]byte, *Error) {
-	names := append([]string{in.DomainName}, slices.DeleteFunc(in.SubjectAlternativeNames, func(name string) bool { return name == in.DomainName })...)
+	names := append([]string{in.DomainName}, slices.DeleteFunc(in.SubjectAlternativeNames, func(name string) bool {
+		return name == in.DomainName
+	})...)
 	c := s.requestCertificate(
-		CertificateSpec{Names: names, Account: call.Account, Region: call.Region, Method: cmp.Or(in.ValidationMethod, "EMAIL"), Key: in.KeyAlgorithm},
+		CertificateSpec{
+			Names: names, Account: call.Account, Region: call.Region, Method: cmp.Or(in.ValidationMethod, "EMAIL"), Key: in.KeyAlgorithm,
+		},
 	)
 	return jsonReply(byARN{c.arn})
 }
@@ -82,7 +86,8 @@ type certificateFacts struct {
 func (c *certificate) facts() certificateFacts {
 	facts := certificateFacts{
 		CertificateArn: c.arn, DomainName: c.Names[0], Status: c.status, Type: c.Type, KeyAlgorithm: c.Key, CertificateKeyPairOrigin: c.Origin,
-		RenewalEligibility: "INELIGIBLE", RootHierarchyType: c.Hierarchy, CreatedAt: epoch(c.created), IssuedAt: epoch(c.issued), NotBefore: epoch(c.issued),
+		RenewalEligibility: "INELIGIBLE", RootHierarchyType: c.Hierarchy, CreatedAt: epoch(c.created),
+		IssuedAt: epoch(c.issued), NotBefore: epoch(c.issued),
 	}
 	if !c.issued.IsZero() {
 		facts.NotAfter = epoch(c.issued.Add(certificateLifetime))
@@ -189,7 +194,9 @@ func (s *Server) describeCertificate(c *certificate) ([]byte, *Error) {
 	case c.status == "REVOKED":
 		detail.RevocationReason = c.reason
 	case c.renewal != "":
-		detail.RenewalSummary = &renewalSummary{c.renewal, c.reason, epoch(time.Now()), s.validations(c, false, cmp.Or(c.RenewalSaysMethod, c.SaysMethod))}
+		detail.RenewalSummary = &renewalSummary{
+			c.renewal, c.reason, epoch(time.Now()), s.validations(c, false, cmp.Or(c.RenewalSaysMethod, c.SaysMethod)),
+		}
 	default:
 		detail.FailureReason = c.reason
 	}

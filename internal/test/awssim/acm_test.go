@@ -64,6 +64,7 @@ func TestACMLags(t *testing.T) {
 	assert.Nil(t, described.Certificate.DomainValidationOptions[0].ResourceRecord)
 	assert.NotEmpty(t, described.Certificate.InUseBy)
 
-	_, err = client.DescribeCertificate(t.Context(), &acm.DescribeCertificateInput{CertificateArn: &arn}, func(o *acm.Options) { o.Region = "eu-west-1" })
+	_, err = client.DescribeCertificate(t.Context(), &acm.DescribeCertificateInput{CertificateArn: &arn},
+		func(o *acm.Options) { o.Region = "eu-west-1" })
 	require.ErrorAs(t, err, new(*types.ResourceNotFoundException), "a certificate is seen only in its own region")
 }

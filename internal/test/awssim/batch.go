@@ -129,10 +129,12 @@ func checkShape(changes []Change) *Error {
 	seen := map[[4]string]bool{}
 	for _, change := range changes {
 		set := change.Set
-		if set.AliasTarget == nil && (set.TTL == nil || len(set.Records) == 0) || !slices.Contains([]Action{Create, Delete, Upsert}, change.Action) {
+		if set.AliasTarget == nil && (set.TTL == nil || len(set.Records) == 0) ||
+			!slices.Contains([]Action{Create, Delete, Upsert}, change.Action) {
 			return badRequest(
 				"InvalidInput",
-				"Invalid request: Expected exactly one of [AliasTarget, all of [TTL, and ResourceRecords], or TrafficPolicyInstanceId], but found none in Change",
+				"Invalid request: Expected exactly one of [AliasTarget, all of [TTL, and ResourceRecords], or TrafficPolicyInstanceId], "+
+					"but found none in Change",
 			)
 		}
 		key := [4]string{string(change.Action), set.Name, set.Type, set.SetIdentifier}
@@ -194,7 +196,8 @@ func (z *zone) checkSet(set RecordSet) string {
 
 func (s *Server) isUncheckedNoOp(changes []Change, i int) bool {
 	return s.options.Quirks.UncheckedNoOps && changes[i].Action != Upsert && slices.ContainsFunc(changes, func(other Change) bool {
-		return other.Action != Upsert && other.Action != changes[i].Action && other.Set.Name == changes[i].Set.Name && s.same(other.Set, changes[i].Set)
+		return other.Action != Upsert && other.Action != changes[i].Action && other.Set.Name == changes[i].Set.Name &&
+			s.same(other.Set, changes[i].Set)
 	})
 }
 
@@ -232,7 +235,8 @@ func (s *Server) applyChange(z *zone, sets []*RecordSet, change Change) ([]*Reco
 			)
 		case other.Type == "CNAME":
 			return sets, fmt.Sprintf(
-				"RRSet of type %s with DNS name %s is not permitted because a conflicting RRSet of type  CNAME with the same DNS name already exists in zone %s",
+				"RRSet of type %s with DNS name %s is not permitted because a conflicting RRSet of type  CNAME with "+
+					"the same DNS name already exists in zone %s",
 				set.Type,
 				set.Name,
 				z.Name,
@@ -265,9 +269,11 @@ func (s *Server) checkResult(z *zone, sets []*RecordSet, changes []Change) []str
 		switch {
 		case had && has && s.same(*z.sets[old], *sets[i]):
 		case protected:
-			problems = append(problems, fmt.Sprintf("RRSet with DNS name %s, type %s is protected and cannot be changed. %s", set.Name, set.Type, comment))
+			problems = append(problems, fmt.Sprintf("RRSet with DNS name %s, type %s is protected and cannot be changed. %s",
+				set.Name, set.Type, comment))
 		case z.guarded && had && !has:
-			problems = append(problems, fmt.Sprintf("ACTIVE_RECORD_CHECK: RRSet with DNS name %s, type %s was queried recently.", set.Name, set.Type))
+			problems = append(problems, fmt.Sprintf("ACTIVE_RECORD_CHECK: RRSet with DNS name %s, "+
+				"type %s was queried recently.", set.Name, set.Type))
 		case z.OcclusionCheck && !had && z.cut(set.Name) != nil:
 			problems = append(problems, fmt.Sprintf("NS_OCCLUSION_CHECK: RRSet with DNS name %s is under a delegated subdomain.", set.Name))
 		}

@@ -54,23 +54,14 @@ func (s *Server) requestCertificate(spec CertificateSpec) *certificate {
 	spec.Type, spec.Method = cmp.Or(spec.Type, "AMAZON_ISSUED"), cmp.Or(spec.Method, "DNS")
 	spec.Key, spec.Origin = cmp.Or(spec.Key, "RSA_2048"), cmp.Or(spec.Origin, "AWS_MANAGED")
 	id := s.randomText("0123456789abcdef", 32)
+	uuid := strings.Join([]string{id[:8], id[8:12], id[12:16], id[16:20], id[20:]}, "-")
 	c := &certificate{
 		CertificateSpec: spec,
 		created:         time.Now(),
 		status:          Pending,
 		validated:       map[string]time.Time{},
 		users:           map[string]time.Time{},
-		arn: fmt.Sprintf(
-			"arn:%s:acm:%s:%s:certificate/%s-%s-%s-%s-%s",
-			partition(spec.Region),
-			spec.Region,
-			spec.Account,
-			id[:8],
-			id[8:12],
-			id[12:16],
-			id[16:20],
-			id[20:],
-		),
+		arn:             fmt.Sprintf("arn:%s:acm:%s:%s:certificate/%s", partition(spec.Region), spec.Region, spec.Account, uuid),
 	}
 	if spec.Type != "AMAZON_ISSUED" || spec.MovingToDNS {
 		c.status, c.issued = Issued, c.created
@@ -92,7 +83,9 @@ func (c CertificateSpec) Record(name string) ValidationRecord {
 		suffix = "amazonaws.cn" // Undocumented, so anything but the usual.
 	}
 	sum := sha256.Sum256([]byte(seed))
-	return ValidationRecord{fmt.Sprintf("_%x.%s", sum[:16], domain), "CNAME", fmt.Sprintf("_%x.sdgjtdhdhz.acm-validations.%s.", sum[16:], suffix)}
+	return ValidationRecord{
+		fmt.Sprintf("_%x.%s", sum[:16], domain), "CNAME", fmt.Sprintf("_%x.sdgjtdhdhz.acm-validations.%s.", sum[16:], suffix),
+	}
 }
 
 // poll does what ACM would have done since it was last asked.

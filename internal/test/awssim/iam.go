@@ -24,7 +24,9 @@ func (o *oneOrMany) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]string)(o))
 }
 
-var conditionOperators = []string{"StringEquals", "StringLike", "ForAllValues:StringEquals", "ForAllValues:StringLike", "ForAllValues:StringNotLike"}
+var conditionOperators = []string{
+	"StringEquals", "StringLike", "ForAllValues:StringEquals", "ForAllValues:StringLike", "ForAllValues:StringNotLike",
+}
 
 // SetPolicy limits an access key or a role to these IAM policy documents. It
 // refuses a document that uses what the simulator cannot enforce.

@@ -56,7 +56,8 @@ func (s *Server) listRegions(x *exchange) {
 		var regions []region
 		for _, name := range slices.Concat(alwaysOnRegions, optInRegions) {
 			status := s.regionStatus(call.Account, name)
-			if partition(name) == partition(call.Region) && (in.RegionOptStatusContains == nil || slices.Contains(in.RegionOptStatusContains, status)) {
+			if partition(name) == partition(call.Region) &&
+				(in.RegionOptStatusContains == nil || slices.Contains(in.RegionOptStatusContains, status)) {
 				regions = append(regions, region{name, status})
 			}
 		}

@@ -136,7 +136,8 @@ func (s *Server) listRecordSets(x *exchange, z *zone) ([]byte, *Error) {
 	reply.IsTruncated = len(rest) > reply.MaxItems
 	if reply.IsTruncated {
 		next := rest[reply.MaxItems]
-		rest, reply.NextRecordName, reply.NextRecordType, reply.NextRecordIdentifier = rest[:reply.MaxItems], next.Name, next.Type, next.SetIdentifier
+		rest = rest[:reply.MaxItems]
+		reply.NextRecordName, reply.NextRecordType, reply.NextRecordIdentifier = next.Name, next.Type, next.SetIdentifier
 	}
 	for _, stored := range rest {
 		set := *stored

@@ -149,7 +149,8 @@ func TestRequestsBeyondTheBurstAreThrottled(t *testing.T) {
 
 func TestOneChangeOutsideThePolicyDeniesTheBatch(t *testing.T) {
 	b := simtest.New(t, awssim.Options{})
-	require.NoError(t, b.SetPolicy("key", `{"Statement": [{"Effect": "Allow", "Action": "route53:Change*", "Resource": "arn:aws:route53:::hostedzone/*",
+	require.NoError(t, b.SetPolicy("key", `{"Statement": [{"Effect": "Allow", "Action": "route53:Change*",
+		"Resource": "arn:aws:route53:::hostedzone/*",
 		"Condition": {"ForAllValues:StringLike": {"route53:ChangeResourceRecordSetsNormalizedRecordNames": "_??.*"}}}]}`))
 	allowed := change("CREATE", "_AB.example.com.", "TXT", 77, `"a"`)
 	_, err := send(b, allowed, change("CREATE", "_abc.example.com", "TXT", 77, `"a"`))
@@ -159,7 +160,9 @@ func TestOneChangeOutsideThePolicyDeniesTheBatch(t *testing.T) {
 }
 
 func TestAnotherAccountsZoneIsDeniedOrMissing(t *testing.T) {
-	for answer, quirks := range map[string]awssim.Quirks{"not authorized to access this resource": {}, "NoSuchHostedZone": awssim.AllQuirks()} {
+	for answer, quirks := range map[string]awssim.Quirks{
+		"not authorized to access this resource": {}, "NoSuchHostedZone": awssim.AllQuirks(),
+	} {
 		b := simtest.New(t, awssim.Options{Quirks: quirks})
 		_, err := route53.NewFromConfig(b.Config("222222222222")).GetHostedZone(t.Context(), &route53.GetHostedZoneInput{Id: new(string(b.Zone))})
 		require.ErrorContains(t, err, answer)

@@ -66,7 +66,8 @@ func (s *Server) routeSTS(x *exchange) {
 		x.perform = func() ([]byte, *Error) { return s.assumeRole(operation, form) }
 	default:
 		x.reject(
-			&Error{Status: http.StatusForbidden, Code: "AccessDenied", Message: "The simulator does not have this operation: " + x.http.URL.Path + " " + operation},
+			&Error{Status: http.StatusForbidden, Code: "AccessDenied",
+				Message: "The simulator does not have this operation: " + x.http.URL.Path + " " + operation},
 		)
 	}
 }

@@ -58,7 +58,9 @@ func (s *Server) Records(id ZoneID) (sets []RecordSet) {
 func (s *Server) Removals(name, kind string) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(slices.DeleteFunc(slices.Clone(s.removals), func(set RecordSet) bool { return set.Name != storedName(name) || set.Type != kind }))
+	return len(slices.DeleteFunc(slices.Clone(s.removals), func(set RecordSet) bool {
+		return set.Name != storedName(name) || set.Type != kind
+	}))
 }
 
 // Protect blocks every change to one name and type.

@@ -130,9 +130,11 @@ func certificate(b *bench, r *rig) error {
 		names = append(names, fmt.Sprintf("app%d.example.com", i))
 	}
 	arn := r.RequestCertificate(awssim.CertificateSpec{Names: names})
-	applied, err := r.apply(tfrun.RequiredProviders + fmt.Sprintf(`resource "shared_certificate_validation" "bench" { certificate_arn = %q }`, arn))
+	hcl := fmt.Sprintf(`resource "shared_certificate_validation" "bench" { certificate_arn = %q }`, arn)
+	applied, err := r.apply(tfrun.RequiredProviders + hcl)
 	b.rows = append(b.rows, row{work: "apply 1 certificate with 100 names", shared: applied})
-	b.notes = append(b.notes, fmt.Sprintf("The apply of the certificate ended %.1f s after its issuance.", time.Since(r.Certificate(arn).IssuedAt).Seconds()))
+	b.notes = append(b.notes, fmt.Sprintf("The apply of the certificate ended %.1f s after its issuance.",
+		time.Since(r.Certificate(arn).IssuedAt).Seconds()))
 	return err
 }
 

@@ -48,7 +48,9 @@ func (b *bench) newRig() (*rig, error) {
 	}
 	// Unrelated certificates give the check before a delete something to read.
 	for i := range 60 {
-		spec := awssim.CertificateSpec{Names: []string{fmt.Sprintf("app%d.example.org", i)}, Region: []string{"us-east-1", "us-west-2", "eu-west-1"}[i%3]}
+		spec := awssim.CertificateSpec{
+			Names: []string{fmt.Sprintf("app%d.example.org", i)}, Region: []string{"us-east-1", "us-west-2", "eu-west-1"}[i%3],
+		}
 		arn := sim.RequestCertificate(spec)
 		sim.SetStatus(arn, awssim.Issued, "")
 		sim.SetInUse(arn, true)

@@ -101,7 +101,8 @@ func audit(b *bench, r *rig) error {
 		for n := range 4 {
 			spec := awssim.CertificateSpec{Names: []string{fmt.Sprintf("app%d.site%d.example", n, i)}}
 			proof := spec.Record(spec.Names[0])
-			if err := r.Change(zone, awssim.Change{Action: awssim.Create, Set: awssim.NewSet(proof.Name, proof.Type, 300, proof.Value)}); err != nil {
+			set := awssim.NewSet(proof.Name, proof.Type, 300, proof.Value)
+			if err := r.Change(zone, awssim.Change{Action: awssim.Create, Set: set}); err != nil {
 				return err
 			}
 			arn := r.RequestCertificate(spec)

@@ -196,5 +196,7 @@ func paged[T any](s *Server, r *http.Request, items []T, byDefault, limit int) r
 
 func (s *Server) listZones(r *http.Request) reply {
 	name := r.URL.Query().Get("name")
-	return paged(s, r, slices.DeleteFunc(slices.Clone(s.zones), func(z *zone) bool { return name != "" && !strings.EqualFold(name, z.Name) }), 20, 50)
+	return paged(s, r, slices.DeleteFunc(slices.Clone(s.zones), func(z *zone) bool {
+		return name != "" && !strings.EqualFold(name, z.Name)
+	}), 20, 50)
 }

@@ -44,7 +44,8 @@ func onlyAbsentReadsAbsent(b *Bench) {
 	b.put(b.name("*.txt"), dns.TXT, `"wild"`)
 	b.put(b.name("*.cname"), dns.CNAME, target)
 	b.put(b.name("leaf.empty"), dns.TXT, `"leaf"`)
-	names := lo.Map([]string{"missing", "empty", "a.txt", "_claims.a.cname", "a.cname", "*.txt"}, func(label string, _ int) dns.Name { return b.name(label) })
+	names := lo.Map([]string{"missing", "empty", "a.txt", "_claims.a.cname", "a.cname", "*.txt"},
+		func(label string, _ int) dns.Name { return b.name(label) })
 	for _, fresh := range []bool{false, true} {
 		sets, err := b.Client().Zone(b.Zone).Read(b.ctx, names, fresh)
 		require.NoError(b, err)
@@ -139,7 +140,9 @@ func whatFitsIsAccepted(b *Bench) {
 	many := lo.Times(600, func(i int) dns.Swap {
 		name := b.name(fmt.Sprint("_claims.n", i))
 		return dns.Swap{Sidecars: []dns.Edit{{
-			Old: dns.Set{Name: name, Type: dns.TXT}, New: dns.Set{Name: name, Type: dns.TXT, TTL: 60, Values: []string{b.header(), `"owner=someone"`}},
+			Old: dns.Set{Name: name, Type: dns.TXT}, New: dns.Set{
+				Name: name, Type: dns.TXT, TTL: 60, Values: []string{b.header(), `"owner=someone"`},
+			},
 		}}}
 	})
 	b.commit(b.a, many[:b.a.Fit(many)]...)

@@ -103,7 +103,8 @@ var Model = porcupine.Model{
 func claimsAreLinearizable(b *Bench) {
 	set := b.name("set")
 	records := []dns.Record{
-		{Name: b.name("_r"), Type: dns.CNAME, Value: "example.net"}, {Name: set, Type: dns.TXT, Value: "one"}, {Name: set, Type: dns.TXT, Value: "two"},
+		{Name: b.name("_r"), Type: dns.CNAME, Value: "example.net"}, {Name: set, Type: dns.TXT, Value: "one"},
+		{Name: set, Type: dns.TXT, Value: "two"},
 	}
 	var clock atomic.Int64
 	errs := make([]error, 5)

@@ -85,7 +85,8 @@ func TestABrokenHostFails(t *testing.T) {
 
 func TestTheModelRejectsALostClaim(t *testing.T) {
 	operations := []conformance.Operation{
-		{Kind: conformance.Take, Client: 0}, {Kind: conformance.Take, Client: 1}, {Kind: conformance.Give, Client: 0}, {Kind: conformance.SeeRecord},
+		{Kind: conformance.Take, Client: 0}, {Kind: conformance.Take, Client: 1}, {Kind: conformance.Give, Client: 0},
+		{Kind: conformance.SeeRecord},
 	}
 	assert.False(t, porcupine.CheckOperations(conformance.Model, lo.Map(operations, func(op conformance.Operation, i int) porcupine.Operation {
 		return porcupine.Operation{Input: op, Call: int64(2 * i), Return: int64(2*i + 1)}
@@ -160,7 +161,9 @@ func TestAccCloudflare(t *testing.T) {
 	require.NoError(t, err)
 	for name, check := range conformance.Checks {
 		t.Run(name, func(t *testing.T) {
-			conformance.Run(t, conformance.Fixture{Zone: dns.NewZoneID(config.Kind(), zone), Client: func() dns.Host { return lo.Must(config.Open(nil)) }}, check)
+			conformance.Run(t, conformance.Fixture{Zone: dns.NewZoneID(config.Kind(), zone), Client: func() dns.Host {
+				return lo.Must(config.Open(nil))
+			}}, check)
 		})
 	}
 }

@@ -59,7 +59,9 @@ func TestEveryKindOfCertificateKeepsItsRecord(t *testing.T) {
 
 func TestCertificatesThatDoNotNeedTheRecordLetItGo(t *testing.T) {
 	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
-		for _, spec := range []awssim.CertificateSpec{{Method: "EMAIL"}, {Type: "IMPORTED"}, {Hierarchy: "N2_AMAZON_MANAGED"}, {Account: "222222222222"}} {
+		for _, spec := range []awssim.CertificateSpec{
+			{Method: "EMAIL"}, {Type: "IMPORTED"}, {Hierarchy: "N2_AMAZON_MANAGED"}, {Account: "222222222222"},
+		} {
 			spec.Names = onlyApex
 			b.Serving(spec)
 		}

@@ -153,7 +153,9 @@ func TestRequestsForOneRecordInALargeZone(t *testing.T) {
 	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		var others []awssim.Change
 		for i := range 9000 {
-			others = append(others, awssim.Change{Action: awssim.Create, Set: awssim.NewSet(fmt.Sprintf("app%d.example.com", i), "A", 300, "192.0.2.1")})
+			others = append(others, awssim.Change{
+				Action: awssim.Create, Set: awssim.NewSet(fmt.Sprintf("app%d.example.com", i), "A", 300, "192.0.2.1"),
+			})
 		}
 		for batch := range slices.Chunk(others, 1000) {
 			require.NoError(t, b.Change(b.Zone, batch...))

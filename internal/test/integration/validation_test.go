@@ -69,7 +69,8 @@ func TestACertificateThatEndsStopsTheWait(t *testing.T) {
 func TestCertificatesWithNoRecordsGetAnAnswerAndNoWrite(t *testing.T) {
 	bothWays(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		for cause, spec := range map[string]awssim.CertificateSpec{
-			"it is EMAIL": {Method: "EMAIL"}, "it is HTTP": {Method: "HTTP"}, "it is IMPORTED": {Type: "IMPORTED"}, "it is PRIVATE": {Type: "PRIVATE"},
+			"it is EMAIL": {Method: "EMAIL"}, "it is HTTP": {Method: "HTTP"}, "it is IMPORTED": {Type: "IMPORTED"},
+			"it is PRIVATE":                   {Type: "PRIVATE"},
 			"belongs to account 222222222222": {Account: "222222222222"},
 		} {
 			spec.Names = onlyApex

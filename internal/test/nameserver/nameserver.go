@@ -94,7 +94,8 @@ func Start(program Program, dir, zone string, lines ...string) (*Server, error) 
 	records := "$TTL 77\n@ SOA ns admin 1 3600 600 86400 60\n@ NS ns\nns A 127.0.0.1\n" + strings.Join(lines, "\n") + "\n"
 	config := filepath.Join(dir, "config")
 	err = errors.Join(free.Close(),
-		os.WriteFile(config, []byte(fill.Replace(configurations[program])), 0o600), os.WriteFile(filepath.Join(dir, "zone"), []byte(records), 0o600))
+		os.WriteFile(config, []byte(fill.Replace(configurations[program])), 0o600),
+		os.WriteFile(filepath.Join(dir, "zone"), []byte(records), 0o600))
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,8 @@ func (b *Bed) Text() string { return fmt.Sprint(b.Records(b.Zone)) }
 // Set finds a record set, or gives nil.
 func (b *Bed) Set(name, kind string) *awssim.RecordSet {
 	sets := b.Records(b.Zone)
-	if i := slices.IndexFunc(sets, func(s awssim.RecordSet) bool { return s.Name == strings.TrimSuffix(name, ".")+"." && s.Type == kind }); i >= 0 {
+	name = strings.TrimSuffix(name, ".") + "."
+	if i := slices.IndexFunc(sets, func(s awssim.RecordSet) bool { return s.Name == name && s.Type == kind }); i >= 0 {
 		return &sets[i]
 	}
 	return nil
@@ -184,7 +185,8 @@ func (b *Bed) Deny(principal, action string, regions ...string) {
 		condition = fmt.Sprintf(`, "Condition": {"StringEquals": {"aws:RequestedRegion": ["%s"]}}`, strings.Join(regions, `", "`))
 	}
 	require.NoError(b.T, b.SetPolicy(principal, fmt.Sprintf(
-		`{"Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}, {"Effect": "Deny", "Action": %q, "Resource": "*"%s}]}`, action, condition)))
+		`{"Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}, {"Effect": "Deny", "Action": %q, `+
+			`"Resource": "*"%s}]}`, action, condition)))
 }
 
 // Allow gives a principal every right again.

@@ -21,7 +21,9 @@ type certificate struct {
 }
 
 func (w *world) request(region certs.Region, records []dns.Record) *certificate {
-	c := &certificate{arn: certs.ARN{Identity: identity, Region: region, ID: fmt.Sprintf("%08d", len(w.certificates))}, records: records, created: time.Now()}
+	c := &certificate{
+		arn: certs.ARN{Identity: identity, Region: region, ID: fmt.Sprintf("%08d", len(w.certificates))}, records: records, created: time.Now(),
+	}
 	w.certificates = append(w.certificates, c)
 	w.log("certificate %s is requested for %v", c.arn.ID, records)
 	return c

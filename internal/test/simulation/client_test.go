@@ -110,7 +110,9 @@ func (c *client) configure(r *resource, dice *rand.Rand) config {
 	}
 	if r.kind >= validating || r.kind == naming && (next.cert == nil || dice.IntN(2) == 0) {
 		c.locked(func() {
-			next.cert = c.request(pick(dice, regions...), slices.DeleteFunc(slices.Clone(next.records), func(r dns.Record) bool { return !slices.Contains(proofs, r) }))
+			next.cert = c.request(pick(dice, regions...), slices.DeleteFunc(slices.Clone(next.records), func(r dns.Record) bool {
+				return !slices.Contains(proofs, r)
+			}))
 			next.cert.stuck = r.kind >= validating && dice.IntN(5) == 0 && !c.calm
 			r.certs = append(r.certs, next.cert)
 		})
@@ -201,7 +203,9 @@ func (p *process) apply(r *resource, next config) error {
 			return err
 		}
 	}
-	request := claims.Request{Holder: r.holder(next), Wanted: inZones(next.records), TTL: 300, New: r.id == "", Adopt: r.adopt, WaitForPropagation: r.wait}
+	request := claims.Request{
+		Holder: r.holder(next), Wanted: inZones(next.records), TTL: 300, New: r.id == "", Adopt: r.adopt, WaitForPropagation: r.wait,
+	}
 	if request.New {
 		r.creations++
 		request.ID = ledger.ClaimID(fmt.Sprintf("%sclaim%c", r.name, 'a'+r.creations))
@@ -230,7 +234,9 @@ func (p *process) write(r *resource, request claims.Request, next config) (claim
 	})
 	ctx, cancel := context.WithTimeout(p.ctx, limit)
 	defer cancel()
-	validated, err := p.engine.Validate(ctx, claims.Validation{Request: request, Wait: true, Known: !request.New && next.cert == r.applied.cert})
+	validated, err := p.engine.Validate(ctx, claims.Validation{
+		Request: request, Wait: true, Known: !request.New && next.cert == r.applied.cert,
+	})
 	return validated.Result, err
 }
 

@@ -93,17 +93,18 @@ func (p *process) Commit(ctx context.Context, zone dns.Name, swaps []dns.Swap) e
 	label := "commit in " + string(zone)
 	var writesWhenSent map[dns.Record]int
 	p.locked(func() { writesWhenSent = p.writesNow() })
-	return p.call(ctx, label, p.draw(label, append([]event{resent, lateBatch, duplicateBatch}, readFaults...)...), func(sent time.Time, late bool) error {
-		next, err := p.After(swaps)
-		if err != nil {
-			p.seen[lostRace]++
-			p.log("%s is refused", p.name)
-			return err
-		}
-		p.logSwaps(swaps, late)
-		p.commit(landing{by: p, next: next, sent: sent, late: late, writesWhenSent: writesWhenSent})
-		return nil
-	})
+	return p.call(ctx, label, p.draw(label, append([]event{resent, lateBatch, duplicateBatch}, readFaults...)...),
+		func(sent time.Time, late bool) error {
+			next, err := p.After(swaps)
+			if err != nil {
+				p.seen[lostRace]++
+				p.log("%s is refused", p.name)
+				return err
+			}
+			p.logSwaps(swaps, late)
+			p.commit(landing{by: p, next: next, sent: sent, late: late, writesWhenSent: writesWhenSent})
+			return nil
+		})
 }
 
 func (p *process) logSwaps(swaps []dns.Swap, late bool) {

@@ -131,11 +131,15 @@ func (p *process) end(r *resource, id ledger.ClaimID, wanted []dns.Record, resul
 		}
 		if kept, is := notice.(claims.Kept); is {
 			p.seen[recordKept]++
-			p.warned = append(p.warned, allRecords[slices.IndexFunc(allRecords, func(r dns.Record) bool { return ledger.KeyOf(r) == kept.Place.Key })])
+			p.warned = append(p.warned, allRecords[slices.IndexFunc(allRecords, func(r dns.Record) bool {
+				return ledger.KeyOf(r) == kept.Place.Key
+			})])
 		}
 	}
 	if err == nil && !p.dead.Load() && r.kind != untilIssued {
-		r.promised = slices.DeleteFunc(slices.Clone(wanted), func(record dns.Record) bool { return !p.calm && slices.Contains(p.robbed[record], id) })
+		r.promised = slices.DeleteFunc(slices.Clone(wanted), func(record dns.Record) bool {
+			return !p.calm && slices.Contains(p.robbed[record], id)
+		})
 		p.checkPromised()
 	}
 }
@@ -237,7 +241,8 @@ func (w *world) checkRecord(l landing, record dns.Record) {
 		w.checkRemoval(l, record, len(after))
 	}
 	// A sidecar that was written beside no record says "external", and a repair by anyone else keeps that.
-	if holds(l.next, record) && (sidecarOf(l.next, record) == "" || strings.Contains(sidecarOf(l.next, record), "origin=external")) && !w.foreign[record] {
+	if holds(l.next, record) && (sidecarOf(l.next, record) == "" ||
+		strings.Contains(sidecarOf(l.next, record), "origin=external")) && !w.foreign[record] {
 		w.foreign[record], w.adoptable[record] = true, true
 	}
 }

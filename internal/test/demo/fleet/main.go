@@ -127,7 +127,8 @@ func (d *demo) command(team *tfrun.Workspace, exitCode int, args ...string) {
 	command := team.Command(d.kit.Provider, args...)
 	output, _ := command.CombinedOutput()
 	shown := longHex.ReplaceAllString(diffLine.ReplaceAllString(string(output), ""), "_$1~")
-	fmt.Printf("   $ terraform-provider-shared %s\n   %s\n", strings.Join(args, " "), strings.ReplaceAll(strings.TrimSpace(shown), "\n", "\n   "))
+	fmt.Printf("   $ terraform-provider-shared %s\n   %s\n", strings.Join(args, " "),
+		strings.ReplaceAll(strings.TrimSpace(shown), "\n", "\n   "))
 	if got := command.ProcessState.ExitCode(); got != exitCode {
 		d.err = fmt.Errorf("%s exited with %d, not %d", args[0], got, exitCode)
 	}
