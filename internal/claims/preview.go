@@ -20,6 +20,8 @@ type Fate struct {
 	Place Place
 	// Released means that the holder lets go of it. Otherwise its claim is to be made again.
 	Released bool
+	// MovesTo is the zone in which the holder claims a released record first, if any.
+	MovesTo dns.ZoneID
 	ledger.Outcome
 }
 
@@ -47,7 +49,12 @@ func (e *Engine) PreviewUpdate(ctx context.Context, request Request) []Fate {
 	}
 	surplus := lo.Without(request.Held, current...)
 	request.Held = slices.Concat(current, surplus)
-	return append(fates, e.previewReleases(ctx, request.Holder, surplus, request.scope(), !request.Transient)...)
+	zoneOf := lo.SliceToMap(current, func(p Place) (ledger.Key, dns.ZoneID) { return p.Key, p.Zone })
+	for _, fate := range e.previewReleases(ctx, request.Holder, surplus, request.scope(), !request.Transient) {
+		fate.MovesTo = zoneOf[fate.Place.Key]
+		fates = append(fates, fate)
+	}
+	return fates
 }
 
 func (e *Engine) previewRepairs(ctx context.Context, request Request, held []placed) []Fate {
@@ -87,7 +94,7 @@ func (e *Engine) previewReleases(ctx context.Context, holder Holder, places []Pl
 			task.Step, _ = task.Lesser(outcome, ledger.KeptProtected)
 			outcome = Rehearse(ctx, Task{task, seen.zone}, seen.pair.Sets)
 		}
-		return Fate{seen.place, true, outcome}
+		return Fate{Place: seen.place, Released: true, Outcome: outcome}
 	})
 }
 

@@ -22,8 +22,10 @@ func destroyWarning(fates []claims.Fate) diag.Diagnostics {
 // updateWarning is silent where "update" says it all.
 func updateWarning(fates []claims.Fate) diag.Diagnostics {
 	switch {
-	case slices.ContainsFunc(fates, func(f claims.Fate) bool { return f.DeletedRecord }):
+	case slices.ContainsFunc(fates, func(f claims.Fate) bool { return f.DeletedRecord && f.MovesTo == "" }):
 		return fateWarning("Update will delete a record", fates)
+	case slices.ContainsFunc(fates, func(f claims.Fate) bool { return f.DeletedRecord }):
+		return fateWarning("Update will move a record", fates)
 	case slices.ContainsFunc(fates, func(f claims.Fate) bool { return !f.Released && f.Err != nil }):
 		return fateWarning("Update cannot repair a record", fates)
 	case slices.ContainsFunc(fates, func(f claims.Fate) bool { return !f.Released }):
@@ -55,6 +57,8 @@ func fate(f claims.Fate) string {
 		return "is missing, and will be put back."
 	case !f.Released:
 		return "has lost this resource's claim, which will be made again."
+	case f.DeletedRecord && f.MovesTo != "":
+		return fmt.Sprintf("will be deleted there, once it is in zone %s.", f.MovesTo)
 	case f.DeletedRecord:
 		return "will be deleted."
 	case f.Kept.Reason != "":

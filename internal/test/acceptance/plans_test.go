@@ -69,7 +69,7 @@ func TestAZoneAndACertificateMoveToOtherAccounts(t *testing.T) {
 	b.Register(moved.Zone)
 	role := providerBlock(`dns_role { role_arn = "` + centralRole + `" }`)
 	w.set("zone_id", string(moved.Zone)).write("role.tf", role)
-	w.apply()
+	assert.Regexp(t, "Update will move a record.*will be deleted there, once it is in zone "+string(moved.Zone), w.apply())
 	moved.RequireClaimed(apex, "web")
 	b.RequireEmpty()
 	w.requireEmptyPlan()
