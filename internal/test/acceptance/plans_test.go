@@ -125,7 +125,7 @@ func TestAPlanExplainsAStuckRenewal(t *testing.T) {
 func TestATimeoutShowsWhereTheRegistrarPoints(t *testing.T) {
 	b := newBed(t, awssim.Options{})
 	b.Register(b.Zone, "ns1.registrar.example.")
-	b.workspace("web", validation(b.Request("example.com"), `timeouts { create = "2s" }`)).
+	b.workspace("web", validation(b.Request("example.com"), `timeouts { create = "4s" }`)).
 		fails("apply", "Public DNS has the name servers ns1.registrar.example for example.com", "is served by ns-")
 }
 

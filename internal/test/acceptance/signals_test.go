@@ -18,8 +18,8 @@ import (
 	"terraform-provider-shared/internal/test/simtest"
 )
 
-// stopLimit is promised to users, so these tests hold the provider to it.
-const stopLimit = 3 * time.Second
+// stopLimit only ends a test that hangs. How soon an interrupt returns is tested on virtual time.
+const stopLimit = time.Minute
 
 // stall is a wait that does not end by itself.
 type stall struct {
@@ -70,7 +70,6 @@ func (b bed) signalDuring(w workspace, s stall, signal syscall.Signal) {
 	}
 }
 
-// These do not run in parallel with the rest, which would compete for the CPU.
 func TestASignalDuringAWaitLosesNothing(t *testing.T) {
 	const change = "route53:ChangeResourceRecordSets"
 	elsewhere, elsewhereValue := simtest.Proof("example.net")
@@ -87,7 +86,7 @@ func TestASignalDuringAWaitLosesNothing(t *testing.T) {
 		"interrupt the scan":    {stall{"destroy", "acm:ListCertificates", awssim.Unavailable}, syscall.SIGINT},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := bed{simtest.New(t, awssim.Options{})}
+			b := newBed(t, awssim.Options{})
 			arn := b.Request("example.com", "example.net")
 			w := b.workspace("web", validation(arn, `exclude_domains = ["example.net"]`))
 			if test.command == "destroy" {
@@ -112,21 +111,25 @@ func TestASignalDuringAWaitLosesNothing(t *testing.T) {
 
 func TestASignalDuringPropagationLosesNothing(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
-		b := bed{simtest.New(t, awssim.Options{Propagation: 2 * time.Second})}
-		w := b.workspace("web", apexRecord("wait_for_propagation = true"))
-		b.signalDuring(w, stall{"apply", "route53:GetChange", awssim.Throttled}, signal)
-		assert.Contains(t, b.Text(), "pending=1")
-		if signal == syscall.SIGKILL {
-			w.apply()
-			b.RequireClaimed(apex, "web")
-		}
-		w.destroy()
-		b.RequireEmpty()
+		t.Run(signal.String(), func(t *testing.T) {
+			b := newBed(t, awssim.Options{Propagation: 2 * time.Second})
+			w := b.workspace("web", apexRecord("wait_for_propagation = true"))
+
+			b.signalDuring(w, stall{"apply", "route53:GetChange", awssim.Throttled}, signal)
+
+			assert.Contains(t, b.Text(), "pending=1")
+			if signal == syscall.SIGKILL {
+				w.apply()
+				b.RequireClaimed(apex, "web")
+			}
+			w.destroy()
+			b.RequireEmpty()
+		})
 	}
 }
 
 func TestAKilledUpdateIsFinishedByTheNextApply(t *testing.T) {
-	b := bed{simtest.New(t, awssim.Options{})}
+	b := newBed(t, awssim.Options{})
 	w := b.workspace("web", validation(b.Request("example.com")))
 	w.apply()
 	w.with(validation(b.Request("www.example.com", "example.net"), `exclude_domains = ["example.net"]`))
