@@ -87,11 +87,11 @@ var (
 
 func classify(err error) error {
 	answer, answered := errors.AsType[*cfdns.Error](err)
-	if !answered {
-		if err == nil {
-			return nil
-		}
-		return dns.Mark(err, dns.ErrBusy)
+	switch {
+	case err == nil:
+		return nil
+	case !answered:
+		return dns.Mark(fmt.Errorf("the API of Cloudflare gave no usable answer: %w", err), dns.ErrBusy)
 	}
 	var code int64
 	message := http.StatusText(answer.StatusCode)

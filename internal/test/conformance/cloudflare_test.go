@@ -3,6 +3,8 @@ package conformance_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +17,7 @@ import (
 
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/hosts/cloudflare"
 	"terraform-provider-shared/internal/test/cloudflaresim"
 	"terraform-provider-shared/internal/test/conformance"
 )
@@ -144,4 +147,24 @@ func TestWhatHidesACNAMEAtCloudflareIsReported(t *testing.T) {
 		require.NoError(t, err)
 		assert.IsType(t, claims.Flattened{}, result.Notices[0])
 	})
+}
+
+func TestAnEndpointThatIsNotCloudflareShowsNoZoneToBeEmpty(t *testing.T) {
+	for kind, body := range map[string]string{"application/json": "{}", "text/html": "<html>Sign in</html>"} {
+		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", kind)
+			_, _ = fmt.Fprint(w, body)
+		}))
+		t.Cleanup(proxy.Close)
+		host, err := cloudflare.Config{Token: "token", BaseURL: proxy.URL}.Open(nil)
+		require.NoError(t, err)
+		holder := conformance.Holder(1)
+		holder.Held = []claims.Place{claims.Record{Zone: dns.NewZoneID("cloudflare", strings.Repeat("0", 32)), Record: proof}.Place()}
+
+		result, err := conformance.Engine(host).Destroy(t.Context(), holder)
+
+		require.Error(t, err)
+		assert.Regexp(t, "not from Cloudflare|no usable answer", err.Error())
+		assert.Equal(t, holder.Held, result.Held)
+	}
 }
