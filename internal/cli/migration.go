@@ -46,7 +46,7 @@ func (m *migration) show(p *page, _ bool) {
 	}
 	switch {
 	case len(m.Changes) > 0 && m.Written:
-		p.row(fmt.Sprintf("Files written: %d. Next, run terraform init and apply.", len(m.Changes)))
+		p.row(fmt.Sprintf("Files written: %d. Next, run terraform init and apply, with at least Terraform 1.8 or OpenTofu 1.11.", len(m.Changes)))
 	case len(m.Changes) > 0:
 		p.awaitsYes()
 	case len(m.Left) == 0:

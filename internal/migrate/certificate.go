@@ -44,7 +44,12 @@ func (s scope) certificateARN() (string, error) {
 		return fmt.Sprintf("one(%s[*].arn)", certificate.address()), nil
 	}
 
-	// Of several instances, the name itself must pick one.
+	// Of several instances, either for_each or the name itself must pick one.
+	if each, is := s.resource.expr("for_each").(*hclsyntax.ScopeTraversalExpr); is && len(each.Traversal) == 2 {
+		if slices.Equal(references, []*hclsyntax.ScopeTraversalExpr{each}) {
+			return "each.value.arn", nil
+		}
+	}
 	var picked []string
 	for _, index := range within[*hclsyntax.IndexExpr](name) {
 		if r, is := index.Collection.(*hclsyntax.ScopeTraversalExpr); is && len(r.Traversal) == 2 && slices.Contains(references, r) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/samber/lo"
 )
 
@@ -16,8 +17,10 @@ var (
 	roleBlocks = []string{"assume_role", "assume_role_with_web_identity"}
 	endpoints  = []string{"route53", "acm", "sts", "account"}
 	// unmatchedSettings bear on who is called or as whom, and this provider has none of them.
-	unmatchedSettings = []string{"for_each", "shared_credentials_file", "http_proxy", "https_proxy", "ec2_metadata_service_endpoint"}
-	secrets           = []string{"secret_key", "token", "web_identity_token"}
+	unmatchedSettings = []string{
+		"for_each", "shared_credentials_file", "http_proxy", "https_proxy", "ec2_metadata_service_endpoint", "duration_seconds",
+	}
+	secrets = []string{"secret_key", "token", "web_identity_token"}
 )
 
 // credentialSettings gives the parts of a block of hashicorp/aws that this provider takes too.
@@ -25,13 +28,13 @@ func credentialSettings(provider block) (parts []string, err error) {
 	refuse := func(problem string) ([]string, error) {
 		return nil, fmt.Errorf("its provider at %s:%d has %s", provider.file.path, provider.TypeRange.Start.Line, problem)
 	}
-	for _, b := range append(provider.nested("assume_role_with_web_identity"), provider) {
+	for _, b := range provider.withRoles() {
 		if secret, has := lo.Find(secrets, func(name string) bool { return b.text(name) != "" }); has {
 			return refuse(secret + " written out, which would be copied and printed; take it from a variable first")
 		}
-	}
-	if name, has := lo.Find(unmatchedSettings, func(name string) bool { return provider.expr(name) != nil }); has {
-		return refuse(name + ", which this provider does not take; move it by hand")
+		if name, has := lo.Find(unmatchedSettings, func(name string) bool { return b.expr(name) != nil }); has {
+			return refuse(name + ", which this provider does not take; move it by hand")
+		}
 	}
 	parts = provider.arguments(sharedSettings)
 	for _, inner := range provider.Body.Blocks {
@@ -47,9 +50,25 @@ func credentialSettings(provider block) (parts []string, err error) {
 	return parts, nil
 }
 
+// withRoles gives a provider's block, and the body of each of its roles.
+func (b block) withRoles() []block {
+	bodies := []block{b}
+	for _, kind := range roleBlocks {
+		bodies = append(bodies, b.nested(kind)...)
+	}
+	for _, dynamic := range b.nested("dynamic") {
+		if slices.Contains(roleBlocks, dynamic.name()) {
+			bodies = append(bodies, dynamic.nested("content")...)
+		}
+	}
+	return bodies
+}
+
+// arguments leaves out an empty list, which hashicorp/aws takes for "not set".
 func (b block) arguments(wanted []string) (lines []string) {
 	for _, attribute := range b.attributes() {
-		if slices.Contains(wanted, attribute.Name) {
+		list, isList := attribute.Expr.(*hclsyntax.TupleConsExpr)
+		if slices.Contains(wanted, attribute.Name) && (!isList || len(list.Exprs) > 0) {
 			lines = append(lines, b.source(attribute.SrcRange))
 		}
 	}

@@ -88,7 +88,14 @@ func TestWhatCannotBeProvedIsLeftWhole(t *testing.T) {
 		"b.tf.json concerns":             {file: "b.tf.json", text: `{"provider": {"aws": {"profile": "dns"}}}`},
 		"has secret_key written out":     {file: "b.tf", text: `provider "aws" { secret_key = "s3cr3t" }`},
 		"has shared_credentials_file, w": {file: "b.tf", text: `provider "aws" { shared_credentials_file = "a" }`},
-		"calls itself":                   {file: "b.tf", text: `module "a" { source = "./" }`},
+		"has duration_seconds, which":    {file: "b.tf", text: "provider \"aws\" {\nassume_role { duration_seconds = 900 }\n}"},
+		"has web_identity_token written out": {file: "b.tf", text: `provider "aws" {
+			dynamic "assume_role_with_web_identity" {
+				for_each = var.ci
+				content { web_identity_token = "s3cr3t" }
+			}
+		}`},
+		"calls itself": {file: "b.tf", text: `module "a" { source = "./" }`},
 	} {
 		files := tree{"a.tf": []byte(strings.Replace(sound, test.from, test.to, 1))}
 		if test.file != "" {
@@ -100,6 +107,25 @@ func TestWhatCannotBeProvedIsLeftWhole(t *testing.T) {
 		require.ErrorContains(t, result.Left[0].Reason, reason)
 		assert.Equal(t, migrate.Left{File: "a.tf", Line: 2, What: "aws_route53_record.a", Reason: result.Left[0].Reason}, result.Left[0])
 	}
+}
+
+func TestARecordForEachCertificateNamesItsOwn(t *testing.T) {
+	result := migrate.Tree(tree{"a.tf": []byte(`resource "aws_acm_certificate" "a" { for_each = var.domains }
+resource "aws_route53_record" "a" {
+  for_each = aws_acm_certificate.a
+  name     = one(each.value.domain_validation_options).resource_record_name
+  records  = [one(each.value.domain_validation_options).resource_record_value]
+  type     = "CNAME"
+}
+`)}, options)
+	assert.Contains(t, text(result.Files), "certificate_arn = each.value.arn")
+}
+
+func TestAnEmptyListOfAccountsIsNotCopied(t *testing.T) {
+	const provider = "provider \"aws\" {\n  allowed_account_ids = []\n  profile = \"web\"\n}\n"
+	migrated := text(migrate.Tree(tree{"a.tf": []byte(sound + provider)}, options).Files)
+	assert.Equal(t, 2, strings.Count(migrated, `"web"`))
+	assert.Equal(t, 1, strings.Count(migrated, "allowed_account_ids"))
 }
 
 func TestALibraryGetsNoProviderBlock(t *testing.T) {
