@@ -39,10 +39,14 @@ func sharedRecords(count int, wait bool) string {
 }`, count, recordName, recordValue, wait)
 }
 
+// recordsByForEach takes its keys from a local, since Terraform evaluates for_each again for every instance.
 func recordsByForEach(count int) string {
 	byKey := strings.NewReplacer("count.index", "each.key")
-	return tfrun.RequiredProviders + fmt.Sprintf(`resource "shared_validation_record" "bench" {
-  for_each = toset([for i in range(%d) : tostring(i)])
+	return tfrun.RequiredProviders + fmt.Sprintf(`locals {
+  keys = { for i in range(%d) : i => i }
+}
+resource "shared_validation_record" "bench" {
+  for_each = local.keys
   name     = %s
   value    = %s
 }`, count, byKey.Replace(recordName), byKey.Replace(recordValue))
