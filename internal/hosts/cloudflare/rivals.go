@@ -36,17 +36,19 @@ func (z *zone) withdrawRivals(ctx context.Context, swaps []dns.Swap, now *listin
 
 // addWithdrawal leaves alone a value that was there before the swap, or that another has claimed since.
 func (b *batch) addWithdrawal(swap dns.Swap, edit dns.Edit, now dns.Sets) {
-	if edit.Guards.Type != dns.TXT {
+	policy := func(value string) string { return dns.Record{Type: edit.Guards.Type, Value: value}.Policy() }
+	ours := lo.FirstOrEmpty(edit.Guards.Canonical())
+	if policy(ours) == "" {
 		return
 	}
-	policy := func(value string) string { return dns.Record{Type: dns.TXT, Value: value}.Policy() }
-	ours, sidecar, set := edit.Guards.Canonical()[0], now.Find(edit.New.Name, dns.TXT), now.Find(edit.Guards.Name, dns.TXT)
+	sidecar, set := now.Find(edit.New.Name, dns.TXT), now.Find(edit.Guards.Name, dns.TXT)
 	added := slices.ContainsFunc(swap.Records, func(e dns.Edit) bool {
 		return slices.Contains(e.New.Canonical(), ours) && !slices.Contains(e.Old.Canonical(), ours)
 	})
-	rivalled := slices.ContainsFunc(set.Canonical(), func(other string) bool { return other != ours && policy(other) == policy(ours) })
-	at := slices.Index(set.Canonical(), ours)
-	if policy(ours) != "" && added && rivalled && at >= 0 && lo.ElementsMatch(sidecar.Values, edit.New.Values) {
+	values := set.Canonical()
+	rivalled := slices.ContainsFunc(values, func(other string) bool { return other != ours && policy(other) == policy(ours) })
+	at := slices.Index(values, ours)
+	if added && rivalled && at >= 0 && lo.ElementsMatch(sidecar.Values, edit.New.Values) {
 		b.delete(set.Handles[at])
 		b.addSidecar(dns.Edit{Old: sidecar, New: edit.Old})
 	}
