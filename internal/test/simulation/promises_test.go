@@ -241,8 +241,8 @@ func (w *world) checkRecord(l landing, record dns.Record) {
 		w.checkRemoval(l, record, len(after))
 	}
 	// A sidecar that was written beside no record says "external", and a repair by anyone else keeps that.
-	if holds(l.next, record) && (sidecarOf(l.next, record) == "" ||
-		strings.Contains(sidecarOf(l.next, record), "origin=external")) && !w.foreign[record] {
+	written := sidecarOf(l.next, record)
+	if holds(l.next, record) && (written == "" || strings.Contains(written, "origin=external")) && !w.foreign[record] {
 		w.foreign[record], w.adoptable[record] = true, true
 	}
 }

@@ -61,9 +61,8 @@ func Using(use func(kit *Kit, dir string) error) error {
 
 // BuildCommit is Build for an earlier commit of this repository.
 func BuildCommit(dir, commit string) (*Kit, error) {
-	unpack := exec.Command("sh", "-c", `mkdir "$1" && git -C "$(git rev-parse --show-toplevel)" archive -o `+
-		`"$1.tar" "$2" && tar -xf "$1.tar" -C "$1"`,
-		"sh", filepath.Join(dir, "source"), commit)
+	const script = `mkdir "$1" && git -C "$(git rev-parse --show-toplevel)" archive -o "$1.tar" "$2" && tar -xf "$1.tar" -C "$1"`
+	unpack := exec.Command("sh", "-c", script, "sh", filepath.Join(dir, "source"), commit)
 	if output, err := unpack.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("reading commit %s, which needs a clone with its history: %w\n%s", commit, err, output)
 	}
