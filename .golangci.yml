@@ -304,8 +304,15 @@ linters:
             - $gostd
             - terraform-provider-shared/internal/test/awssim
             - terraform-provider-shared/internal/test/inprocess
+            - terraform-provider-shared/internal/test/truedns
             - github.com/miekg/dns
             - golang.org/x/time
+        test-truedns:
+          list-mode: strict
+          files: ["**/internal/test/truedns/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/miekg/dns
         test-cloudflaresim:
           list-mode: strict
           files: ["**/internal/test/cloudflaresim/**", "!$test"]

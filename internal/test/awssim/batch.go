@@ -275,7 +275,7 @@ func (s *Server) checkResult(z *zone, sets []*RecordSet, changes []Change) []str
 		set := change.Set
 		old, had := seek(z.sets, &set)
 		i, has := seek(sets, &set)
-		comment, protected := z.protected[protectionKey{set.Name, set.Type}]
+		comment, protected := z.protected[nameAndType{set.Name, set.Type}]
 		switch {
 		case had && has && s.same(*z.sets[old], *sets[i]):
 		case protected:

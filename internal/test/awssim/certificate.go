@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"terraform-provider-shared/internal/test/truedns"
 )
 
 const (
@@ -112,7 +114,8 @@ func (s *Server) poll(c *certificate) {
 	if len(c.validated) < len(c.Names) || time.Since(proved) < s.options.IssueLag {
 		return
 	}
-	switch forbidden := slices.ContainsFunc(c.Names, s.forbidsAmazon); {
+	forbids := func(name string) bool { return !truedns.View(s.dns.Lookup).AmazonMayIssue(name) }
+	switch forbidden := slices.ContainsFunc(c.Names, forbids); {
 	case forbidden && c.renewal == Pending:
 		c.renewal, c.reason = "FAILED", "CAA_ERROR"
 	case forbidden:
@@ -128,13 +131,14 @@ func (s *Server) poll(c *certificate) {
 func (s *Server) resolves(record ValidationRecord) (since time.Time, ok bool) {
 	name := record.Name
 	for range maxValidationChain {
-		target, visible := s.target(name)
-		if target == "" {
+		answer := s.dns.Lookup(name, "CNAME")
+		if len(answer.Values) == 0 {
 			break
 		}
-		if visible.After(since) {
-			since = visible
+		if answer.Since.After(since) {
+			since = answer.Since
 		}
+		target := storedName(answer.Values[0])
 		if target == record.Value || "_"+target == record.Value {
 			return since, true
 		}

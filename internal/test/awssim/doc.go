@@ -9,10 +9,9 @@
 // API Gateway's custom domains are here too, as the smallest AWS resource that
 // puts a certificate in use.
 //
-// A resolver shows the zones as ACM sees them, through the registrar and each delegation.
+// ACM and the resolver both see the zones through package truedns.
 //
-// It does not check signatures (but see [Server.SpoilKey]) or trust policies,
-// expand wildcards, or issue
+// It does not check signatures (but see [Server.SpoilKey]) or trust policies, or issue
 // real certificates. Of the routing policies it knows only weights and aliases.
 // A certificate does not time out, expire or renew until a test says so.
 package awssim

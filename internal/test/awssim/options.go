@@ -6,7 +6,8 @@ import "time"
 type Options struct {
 	// Address defaults to a free port on 127.0.0.1.
 	Address string
-	Latency time.Duration
+	// Latency is added to each request to AWS, and ResolverLatency to each query.
+	Latency, ResolverLatency time.Duration
 	// RateLimits turns on AWS's documented request rates.
 	RateLimits bool
 	// Regions, if set, are the only ones that the Account API lists, which makes a check of all regions cheap.

@@ -12,14 +12,14 @@ const (
 	maxCommentLength   = 256
 )
 
-type protectionKey struct{ name, kind string }
+type nameAndType struct{ name, kind string }
 
 type protection struct {
 	RecordName, RecordType string
 	Comment                string `xml:",omitempty"`
 }
 
-func (p protection) key() protectionKey { return protectionKey{storedName(p.RecordName), p.RecordType} }
+func (p protection) key() nameAndType { return nameAndType{storedName(p.RecordName), p.RecordType} }
 
 func (z *zone) protections() (all []protection) {
 	for key, comment := range z.protected {
@@ -65,7 +65,7 @@ func decodeProtections(x *exchange, z *zone) ([]protection, *Error) {
 	if err != nil || len(batch) == 0 || len(batch) > maxProtectionBatch {
 		return nil, badRequest("InvalidInput", "A request needs 1 to %d protections.", maxProtectionBatch)
 	}
-	seen := map[protectionKey]int{}
+	seen := map[nameAndType]int{}
 	return batch, refuseEntries(batch, "InvalidInput", func(one protection) bool {
 		seen[one.key()]++
 		return seen[one.key()] > 1 || !under(one.key().name, z.Name) || len(one.Comment) > maxCommentLength

@@ -1,113 +1,107 @@
 package awssim
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"net"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/miekg/dns"
+
+	"terraform-provider-shared/internal/test/truedns"
 )
 
-const maxCNAMEChain = 8
-
-func parentOf(name string) string {
-	_, parent, _ := strings.Cut(name, ".")
-	return parent
+// AnswersAt implements [truedns.Zone].
+func (z *zone) AnswersAt(server string) bool {
+	server = strings.TrimSuffix(server, ".")
+	return slices.Contains(z.servers, server) || slices.Contains(z.whiteLabels, server)
 }
 
-// registered gives the registered domain that a name is under, and its name servers.
-func (s *Server) registered(name string) (domain string, servers []string) {
-	for ; name != ""; name = parentOf(name) {
-		if listed, ok := s.registry[name]; ok {
-			domain, servers = name, listed
-		}
-	}
-	return domain, servers
+// Has implements [truedns.Zone].
+func (z *zone) Has(name string) bool {
+	i, _ := seek(z.sets, position(name, "", ""))
+	return i < len(z.sets) && under(z.sets[i].Name, storedName(name))
 }
 
-// lookUp follows the registrar and each delegation to a set. It gives the
-// values, and since when resolvers have seen them.
-func (s *Server) lookUp(name, kind string) (values []string, since time.Time) {
-	for cut, servers := s.registered(name); servers != nil; {
-		if name == cut && kind == "NS" {
-			return servers, time.Time{}
-		}
-		var at *zone
-		for _, z := range s.zones {
-			if z.Name == cut && z.servedBy(servers) {
-				at = z
-			}
-		}
-		if at == nil {
+// Values implements [truedns.Zone]. Of weighted sets it takes the heaviest, and an alias stands for its target.
+func (z *zone) Values(name, kind string) ([]string, time.Time) {
+	var served *RecordSet
+	i, _ := seek(z.sets, position(name, kind, ""))
+	for _, set := range z.sets[i:] {
+		if set.Name != storedName(name) || set.Type != kind {
 			break
 		}
-		if next := at.cut(name); next != nil {
-			cut, servers = next.Name, next.Values()
-		} else if set := at.find(name, kind); set != nil && !set.visible.After(time.Now()) {
-			return set.Values(), set.visible
-		} else {
-			return nil, time.Time{}
+		if served == nil || *cmp.Or(set.Weight, new(int64)) > *cmp.Or(served.Weight, new(int64)) {
+			served = set
 		}
 	}
-	if target, published := s.elsewhere[name]; published && kind == "CNAME" {
-		return []string{target}, time.Now()
+	switch {
+	case served == nil || served.visible.After(time.Now()):
+		return nil, time.Time{}
+	case served.AliasTarget != nil:
+		return z.Values(served.AliasTarget.DNSName, kind)
 	}
+	return served.Values(), served.visible
+}
+
+func (s *Server) newDNS() *truedns.DNS {
+	named := func(private bool) func(string) []truedns.Zone {
+		return func(apex string) (zones []truedns.Zone) {
+			for _, z := range s.zones {
+				if z.Name == apex && z.Private == private {
+					zones = append(zones, z)
+				}
+			}
+			return zones
+		}
+	}
+	return &truedns.DNS{
+		Registry: map[string][]string{}, Failing: map[string]int{},
+		Public: named(false), Private: named(true), Outside: s.lookUpOutside,
+	}
+}
+
+func (s *Server) lookUpOutside(name, kind string) []string {
+	values := slices.Clone(s.elsewhere[nameAndType{name: name, kind: kind}])
 	for _, lookup := range s.outside {
 		values = append(values, lookup(strings.TrimSuffix(name, "."), kind)...)
 	}
-	return values, time.Now()
+	return values
 }
 
-func (s *Server) target(name string) (string, time.Time) {
-	if values, since := s.lookUp(name, "CNAME"); len(values) > 0 {
-		return storedName(values[0]), since
-	}
-	return "", time.Time{}
+// Lookup gives the values that the public sees at a name, with no query counted.
+func (s *Server) Lookup(name, kind string) []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.dns.Lookup(storedName(name), kind).Values
 }
 
-// answer follows CNAMEs, and gives each record on the way in zone file form.
-func (s *Server) answer(name, kind string) (records, values []string) {
-	for range maxCNAMEChain {
-		values, _ = s.lookUp(name, kind)
-		for _, value := range values {
-			records = append(records, fmt.Sprintf("%s 60 IN %s %s", name, kind, value))
-		}
-		next, _ := s.target(name)
-		if len(values) > 0 || next == "" {
-			break
-		}
-		records, name = append(records, fmt.Sprintf("%s 60 IN CNAME %s", name, next)), next
+// ZoneServing gives the zone in which the public looks for a name, if it is one of the simulator's.
+func (s *Server) ZoneServing(name string) ZoneID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if z, found := s.dns.Serving(storedName(name)).(*zone); found {
+		return z.id
 	}
-	return records, values
+	return ""
 }
 
-// forbidsAmazon applies RFC 8659 to one of a certificate's names.
-func (s *Server) forbidsAmazon(name string) bool {
-	base, wildcard := strings.CutPrefix(name, "*.")
-	var set []string
-	for at := storedName(base); at != "" && len(set) == 0; at = parentOf(at) {
-		_, set = s.answer(at, "CAA")
+// FailDomain has every lookup at or under a domain end with a DNS response code. Zero ends that.
+func (s *Server) FailDomain(domain string, rcode int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.dns.Failing[storedName(domain)] = rcode; rcode == 0 {
+		delete(s.dns.Failing, storedName(domain))
 	}
-	issuers := map[string][]string{}
-	for _, value := range set {
-		parts := caaValue.FindStringSubmatch(strings.ToLower(value))
-		flags, _ := strconv.Atoi(parts[1])
-		if flags >= 128 && !slices.Contains([]string{"issue", "issuewild", "iodef"}, parts[2]) {
-			return true
-		}
-		issuers[parts[2]] = append(issuers[parts[2]], strings.TrimSpace(strings.Split(parts[3], ";")[0]))
-	}
-	deciding := issuers["issue"]
-	if wildcard && issuers["issuewild"] != nil {
-		deciding = issuers["issuewild"]
-	}
-	return deciding != nil && !slices.ContainsFunc(deciding, func(issuer string) bool {
-		return slices.Contains([]string{"amazon.com", "amazontrust.com", "awstrust.com", "amazonaws.com"}, issuer)
-	})
+}
+
+// ResolveInside puts the resolver in a network that has every private zone. ACM still sees public DNS.
+func (s *Server) ResolveInside(inside bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.inside = inside
 }
 
 // ServeResolver answers DNS queries over UDP on loopback, at [Server.Resolver].
@@ -135,16 +129,12 @@ func (s *Server) resolve(w dns.ResponseWriter, query *dns.Msg) {
 
 // Exchange is the resolver with no network in between, for tests on virtual time.
 func (s *Server) Exchange(_ context.Context, query *dns.Msg) (*dns.Msg, error) {
+	time.Sleep(s.options.ResolverLatency)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.queries++
-	reply := new(dns.Msg).SetReply(query)
-	reply.RecursionAvailable, reply.Compress = true, true
-	records, _ := s.answer(storedName(query.Question[0].Name), dns.TypeToString[query.Question[0].Qtype])
-	for _, text := range records {
-		if record, err := dns.NewRR(text); err == nil {
-			reply.Answer = append(reply.Answer, record)
-		}
+	if s.inside {
+		return truedns.View(s.dns.LookupInside).Reply(query), nil
 	}
-	return reply, nil
+	return truedns.View(s.dns.Lookup).Reply(query), nil
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"terraform-provider-shared/internal/test/inprocess"
+	"terraform-provider-shared/internal/test/truedns"
 )
 
 // Account is an AWS account id.
@@ -45,9 +46,10 @@ type Server struct {
 	zones     map[ZoneID]*zone
 	changes   map[string]*acceptedChange
 	removals  []RecordSet
-	// registry holds the name servers that the registrar has for each domain.
-	registry     map[string][]string
-	elsewhere    map[string]string
+	dns       *truedns.DNS
+	// inside means that the resolver sees the private zones.
+	inside       bool
+	elsewhere    map[nameAndType][]string
 	outside      []func(name, kind string) []string
 	queries      int
 	throttled    int
@@ -75,8 +77,9 @@ func New(options Options) *Server {
 		limiters: map[string]*rate.Limiter{}, policies: map[string][]statement{},
 		sessions: map[string]caller{}, optedIn: map[string]bool{},
 		zones: map[ZoneID]*zone{}, changes: map[string]*acceptedChange{}, domains: map[string]*customDomain{},
-		flaws: map[string]KeyFlaw{}, registry: map[string][]string{}, elsewhere: map[string]string{},
+		flaws: map[string]KeyFlaw{}, elsewhere: map[nameAndType][]string{},
 	}
+	s.dns = s.newDNS()
 	mux := http.NewServeMux()
 	s.routeRoute53(mux)
 	s.routeCustomDomains(mux)

@@ -67,10 +67,12 @@ type zone struct {
 	id        ZoneID
 	reference string
 	servers   []string
+	// whiteLabels are other names for those servers.
+	whiteLabels []string
 	// sets is sorted, and is replaced whole by each change.
 	sets []*RecordSet
 	// protected holds the comment of each protection.
-	protected map[protectionKey]string
+	protected map[nameAndType]string
 	guarded   bool
 	locked    bool
 }
@@ -152,7 +154,7 @@ func (z *zone) userSets() []RecordSet {
 
 func (s *Server) createZone(spec ZoneSpec) *zone {
 	spec.Name, spec.Account = storedName(spec.Name), cmp.Or(spec.Account, DefaultAccount)
-	z := &zone{ZoneSpec: spec, id: ZoneID(s.newID("Z")), protected: map[protectionKey]string{}}
+	z := &zone{ZoneSpec: spec, id: ZoneID(s.newID("Z")), protected: map[nameAndType]string{}}
 	label := s.randomText("0123456789", 9)
 	var dotted []string
 	for _, tld := range []string{"com", "net", "org", "co.uk"} {
@@ -166,22 +168,16 @@ func (s *Server) createZone(spec ZoneSpec) *zone {
 		set.order = listOrder(set.Name)
 		z.sets = append(z.sets, &set)
 	}
-	if _, registered := s.registered(z.Name); registered == nil && !z.Private {
-		s.registry[z.Name] = dotted
+	if _, registered := s.dns.Registered(z.Name); registered == nil && !z.Private {
+		s.dns.Registry[z.Name] = dotted
 	}
 	s.zones[z.id] = z
 	return z
 }
 
 func (s *Server) deleteZone(z *zone) {
-	if z.servedBy(s.registry[z.Name]) {
-		delete(s.registry, z.Name)
+	if slices.ContainsFunc(s.dns.Registry[z.Name], z.AnswersAt) {
+		delete(s.dns.Registry, z.Name)
 	}
 	delete(s.zones, z.id)
-}
-
-func (z *zone) servedBy(servers []string) bool {
-	return !z.Private && slices.ContainsFunc(servers, func(server string) bool {
-		return storedName(server) == z.servers[0]+"."
-	})
 }

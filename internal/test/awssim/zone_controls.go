@@ -66,9 +66,9 @@ func (s *Server) Removals(name, kind string) int {
 // Protect blocks every change to one name and type.
 func (s *Server) Protect(id ZoneID, name, kind string, on bool) {
 	s.alter(id, func(z *zone) {
-		z.protected[protectionKey{storedName(name), kind}] = "Ask the DNS team."
+		z.protected[nameAndType{storedName(name), kind}] = "Ask the DNS team."
 		if !on {
-			delete(z.protected, protectionKey{storedName(name), kind})
+			delete(z.protected, nameAndType{storedName(name), kind})
 		}
 	})
 }
@@ -88,7 +88,7 @@ func (s *Server) ProtectionComments(id ZoneID) map[string]string {
 
 // ProtectCNAME protects a CNAME, with a comment of the caller's.
 func (s *Server) ProtectCNAME(id ZoneID, name, comment string) {
-	s.alter(id, func(z *zone) { z.protected[protectionKey{name: storedName(name), kind: "CNAME"}] = comment })
+	s.alter(id, func(z *zone) { z.protected[nameAndType{name: storedName(name), kind: "CNAME"}] = comment })
 }
 
 // Protected lists the protected names of a zone in order, with no final dots.
@@ -107,7 +107,7 @@ func (s *Server) Register(id ZoneID, servers ...string) {
 		if len(servers) == 0 {
 			servers = z.servers
 		}
-		s.registry[z.Name] = servers
+		s.dns.Registry[z.Name] = servers
 	})
 }
 
@@ -147,9 +147,25 @@ func (s *Server) FailOver(id ZoneID) (lost int) {
 
 // PublishElsewhere stands for a CNAME at a DNS host other than Route 53.
 func (s *Server) PublishElsewhere(name, target string) {
+	s.SetElsewhere(name, "CNAME", storedName(target))
+}
+
+// SetElsewhere stands for any set at such a host.
+func (s *Server) SetElsewhere(name, kind string, values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.elsewhere[storedName(name)] = storedName(target)
+	s.elsewhere[nameAndType{name: storedName(name), kind: kind}] = values
+}
+
+// NameServers gives those that Route 53 assigned to a zone.
+func (s *Server) NameServers(id ZoneID) (servers []string) {
+	s.alter(id, func(z *zone) { servers = slices.Clone(z.servers) })
+	return servers
+}
+
+// WhiteLabel gives a zone's name servers other names too, as glue records do.
+func (s *Server) WhiteLabel(id ZoneID, names ...string) {
+	s.alter(id, func(z *zone) { z.whiteLabels = names })
 }
 
 func (s *Server) alter(id ZoneID, change func(*zone)) {
