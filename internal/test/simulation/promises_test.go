@@ -55,14 +55,18 @@ func (k knowledge) appeared(e entry) time.Time {
 var sidecarNames = func() map[dns.Record]dns.Name {
 	names := map[dns.Record]dns.Name{}
 	for _, r := range slices.Concat(usualRecords, caaValues, []dns.Record{movingValue}) {
-		names[r] = "_claims." + r.Name
-		if r.Type != dns.CNAME {
-			kind := strings.ToLower(string(r.Type))
-			names[r] = dns.Name(fmt.Sprintf("_claims-%s-%.8x.%s", kind, sha256.Sum256([]byte(r.Value)), r.Name))
-		}
+		names[r] = sidecarName(r)
 	}
 	return names
 }()
+
+func sidecarName(r dns.Record) dns.Name {
+	if r.Type == dns.CNAME {
+		return "_claims." + r.Name
+	}
+	kind := strings.ToLower(string(r.Type))
+	return dns.Name(fmt.Sprintf("_claims-%s-%.8x.%s", kind, sha256.Sum256([]byte(r.Value)), r.Name))
+}
 
 func sidecarOf(sets dns.Sets, r dns.Record) string {
 	return strings.ReplaceAll(strings.Join(sets.Find(sidecarNames[r], dns.TXT).Values, ""), `" "`, "")

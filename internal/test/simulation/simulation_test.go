@@ -10,13 +10,17 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 var (
 	first     = flag.Uint64("first", 1, "the first seed")
-	schedules = flag.Uint64("schedules", 2000, "how many seeds to run")
+	schedules = flag.Uint64("schedules", 2000, "how many schedules to run")
+	stories   = flag.Uint64("stories", 150, "how many stories to run")
 )
 
 func play(t *testing.T, seed uint64, traced bool) (w *world) {
@@ -68,5 +72,29 @@ func TestASeedReplays(t *testing.T) {
 		slices.Sort(once.trace)
 		slices.Sort(again.trace)
 		require.Equal(t, once.trace, again.trace, "seed %d", seed)
+	}
+}
+
+func TestMain(m *testing.M) {
+	simtest.Isolate()
+	m.Run()
+}
+
+func TestStories(t *testing.T) {
+	for seed := *first; seed < *first+*stories; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			simtest.Virtual(t, awssim.New(awssim.Options{Seed: seed}), func(b *simtest.Bed) {
+				s := newStory(b, seed)
+				defer func() {
+					if *stories == 1 {
+						t.Log("\n" + strings.Join(s.trace, "\n"))
+					}
+				}()
+				s.play()
+				const replay = "replay with: go test ./internal/test/simulation -run Stories -first %d -stories 1 -v"
+				assert.Empty(t, s.breaches, replay, seed)
+			})
+		})
 	}
 }
