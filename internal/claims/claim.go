@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/samber/lo"
+	"github.com/samber/lo/parallel"
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
@@ -24,8 +25,12 @@ const rewritePause = 500 * time.Millisecond
 func (a *applier) claimAll(ctx context.Context, whileClaimed func(context.Context) error) error {
 	claims := a.plan.claims
 	a.findAccount(ctx)
+	a.notify(append(a.plan.notices(), a.plan.pendingMoves()...)...)
 	for _, claim := range claims {
-		a.notify(claim.notices...)
+		a.notify(claim.unseen()...)
+	}
+	if err := describeZones(ctx, claims); err != nil {
+		return err
 	}
 	first := round{keepCert: whileClaimed != nil, propagate: a.plan.WaitForPropagation}
 	first.pending = a.plan.New && (whileClaimed != nil || slices.ContainsFunc(claims, first.awaits))
@@ -44,10 +49,27 @@ func (a *applier) claimAll(ctx context.Context, whileClaimed func(context.Contex
 	return err
 }
 
+// describeZones learns which of them may lose a commit. A refresh needs no right to ask that.
+func describeZones(ctx context.Context, claims []placement) error {
+	return failures(parallel.Map(claims, func(claim placement, i int) error {
+		info, err := claim.zone.Describe(ctx, dns.Cached)
+		if claims[i].zone.Info.MayLoseChanges = info.MayLoseChanges; err == nil || claim.mayLag(err) {
+			return nil
+		}
+		return &zones.ReadError{ID: claim.Zone, Cause: wait.Explain(ctx, err)}
+	}))
+}
+
+// mayLag reports whether an error is the no of a zone that is not the configured one, which only warns.
+func (p placement) mayLag(err error) bool {
+	return p.standing != configured && (zones.Unreachable(err) ||
+		errors.Is(err, ledger.ErrRejected) || errors.Is(err, dns.ErrRefused) || errors.Is(err, dns.ErrFull))
+}
+
 // findAccount asks AWS only if a header will name the credentials' account.
 // A header can do without, and whoever has no AWS credentials has no account.
 func (a *applier) findAccount(ctx context.Context) {
-	takesIt := func(claim placement) bool { return ledger.TakesCredentialsAccount(claim.Record.Record) }
+	takesIt := func(claim placement) bool { return ledger.TakesCredentialsAccount(claim.record) }
 	if a.plan.account != "" || !slices.ContainsFunc(a.plan.claims, takesIt) {
 		return
 	}
@@ -64,7 +86,7 @@ func (a *applier) claimUntilDurable(ctx context.Context, claims []placement, how
 	how.propagate, how.rewrite = true, true
 	for err == nil && len(lost) > 0 {
 		if err := wait.Sleep(ctx, rewritePause); err != nil {
-			return nil, &PlaceError{Place: lost[0].Place(), Doing: Propagating, Err: err}
+			return nil, &PlaceError{Place: lost[0].Place, Doing: Propagating, Err: err}
 		}
 		_, lost, err = a.claim(ctx, lost, how)
 	}
@@ -77,17 +99,17 @@ func (a *applier) claim(
 	results = a.write(ctx, a.plan.claimSteps(claims, how))
 	held := setOf(a.result.Held)
 	errs := lo.Map(results, func(result writer.Result, i int) error {
-		return a.noteClaim(claims[i], result, held[claims[i].Place()])
+		return a.noteClaim(claims[i], result, held[claims[i].Place])
 	})
 	if err := failures(errs); err != nil {
 		return nil, nil, err
 	}
 
 	for i, claim := range claims {
-		if !how.awaits(claim) && (!results[i].CreatedRecord || !a.plan.WaitForPropagation) {
+		if results[i].Err != nil || !how.awaits(claim) && (!results[i].CreatedRecord || !a.plan.WaitForPropagation) {
 			continue
 		}
-		a.Log(ctx, fmt.Sprintf("waiting for %s to reach all of its name servers", claim.Place()))
+		a.Log(ctx, fmt.Sprintf("waiting for %s to reach all of its name servers", claim.Place))
 		err := dns.ErrLost // Without the reply there is no commit to wait for.
 		if results[i].Receipt != "" {
 			err = claim.zone.Await(ctx, results[i].Receipt)
@@ -95,7 +117,7 @@ func (a *applier) claim(
 		if errors.Is(err, dns.ErrLost) {
 			lost = append(lost, claim)
 		} else if err != nil {
-			return nil, nil, &PlaceError{Place: claim.Place(), Doing: Propagating, Err: wait.Explain(ctx, err)}
+			return nil, nil, &PlaceError{Place: claim.Place, Doing: Propagating, Err: wait.Explain(ctx, err)}
 		}
 	}
 	return results, lost, nil
@@ -103,18 +125,22 @@ func (a *applier) claim(
 
 // noteClaim lists the place in the state, unless the write is known to have changed nothing.
 func (a *applier) noteClaim(claim placement, result writer.Result, alreadyHeld bool) error {
-	place := claim.Place()
-	if !alreadyHeld && !result.Untouched {
+	place := claim.Place
+	if !alreadyHeld && !result.Untouched && claim.standing != copied {
 		a.result.Held = append(a.result.Held, place)
 	}
-	if result.Err != nil {
+	if claim.mayLag(result.Err) {
+		a.behind[claim.set()] = true
+		a.notify(OldZoneBehind{Place: place, Cause: result.Err})
+		return nil
+	} else if result.Err != nil {
 		return &PlaceError{Place: place, Doing: Claiming, Err: result.Err}
 	}
 	if result.HostRefusal != nil {
 		a.notify(TTLSkipped{Place: place, Refusal: result.HostRefusal})
 	}
 	a.notify(claim.harms(result.Outcome)...)
-	if alreadyHeld {
+	if alreadyHeld || claim.standing != configured {
 		return nil
 	}
 	if result.Sidecar.Origin() == ledger.External {
@@ -134,7 +160,7 @@ func (p placement) harms(outcome ledger.Outcome) []Notice {
 		notices = append(notices, Shadowed{Shadow: p.shadow})
 	}
 	if outcome.Unchecked != nil && !errors.Is(outcome.Unchecked, dns.ErrNoCredentials) {
-		notices = append(notices, CAAUnchecked{Place: p.Place(), Cause: outcome.Unchecked})
+		notices = append(notices, CAAUnchecked{Place: p.Place, Cause: outcome.Unchecked})
 	}
 	return notices
 }

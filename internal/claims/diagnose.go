@@ -12,6 +12,8 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/renewal"
+	"terraform-provider-shared/internal/zones"
 )
 
 const (
@@ -47,7 +49,7 @@ type StuckName struct {
 
 func (e *StuckError) undelegated() bool {
 	return slices.ContainsFunc(e.Names, func(n StuckName) bool {
-		return is[publicdns.NotDelegated](n.Problem)
+		return is[*zones.ElsewhereError](n.Problem)
 	})
 }
 
@@ -86,10 +88,12 @@ func (e *Engine) diagnose(
 	names := parallel.Map(c.Proofs, func(proof certs.Proof, _ int) StuckName {
 		name := StuckName{Proof: proof, Excluded: v.excludes(proof)}
 		if !proof.Validated && proof.Record.Name != "" {
+			var zone zones.Listed
 			if id := zoneOf[proof.Record.Name]; id != "" {
-				name.Zone = e.describe(ctx, id, proof.Record.Name)
+				zone, _ = e.Zones.Open(ctx, id, proof.Record)
 			}
-			name.Problem = resolver.CheckRecord(ctx, proof.Record, name.Zone)
+			name.Zone = zone.Info
+			name.Problem = renewal.Checker{Zones: e.Zones, Resolver: resolver}.WhyUnseen(ctx, proof.Record, zone)
 		}
 		if name.Problem == nil {
 			name.Problem = resolver.CheckCAA(ctx, proof.Domain)
@@ -100,12 +104,4 @@ func (e *Engine) diagnose(
 		return !n.Validated && n.Record.Name != "" || n.Problem != nil
 	})
 	return stuck
-}
-
-// describe gives nothing if it cannot.
-func (e *Engine) describe(ctx context.Context, id dns.ZoneID, name dns.Name) (info dns.ZoneInfo) {
-	if zone, err := e.Zones.Routed(id, name); err == nil {
-		info, _ = zone.Describe(ctx, dns.Cached)
-	}
-	return info
 }

@@ -7,17 +7,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/test/awssim"
 	"terraform-provider-shared/internal/zones"
 )
 
 func (b *bed) locate(name dns.Name) (awssim.ZoneID, error) {
-	zone, err := b.engine().Zones.Search(b.ctx(), dns.Record{Name: name, Type: dns.CNAME})
-	if err != nil {
-		return "", err
-	}
-	return awssim.ZoneID(zone.ID), nil
+	record := claims.Record{Record: dns.Record{Name: name, Type: dns.CNAME}}
+	zone, _, err := b.engine().Lookup(b.ctx(), record, dns.Cached)
+	return awssim.ZoneID(zone), err
 }
 
 func (b *bed) requireFound(want awssim.ZoneID, name dns.Name) {

@@ -11,12 +11,13 @@
 //	validate.go   the same for the records of a certificate, with the wait for issuance
 //	plan.go       turns a request into steps
 //	place.go      finds and checks the zone of each wanted record
-//	surplus.go    finds the claims to release, and says which must wait for a move
+//	move.go       finds the claims to release, and the old zones to keep up while they may serve
+//	copied.go     finds the claims that a copy of a zone has, and the state does not list
 //	claim.go      writes the claims
 //	release.go    writes the releases, and says when a claim may leave the state
 //	step.go       writes steps, or decides them on a read
 //	usage.go      answers the ledger's queries about certificates
 //	preview.go    says what an apply would do
-//	refresh.go    compares the state with DNS
+//	refresh.go    reads the status from a plan that is not applied
 //	renewal.go    says whether a resource's certificate will renew
 package claims

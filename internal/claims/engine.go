@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
@@ -23,8 +22,8 @@ type Engine struct {
 	Resolver *publicdns.Resolver
 	writer.Options
 
-	// previewTimedOut is when the preview of a create last got no answer.
-	previewTimedOut atomic.Pointer[time.Time]
+	// unansweredPreviews counts the previews of creates in a row that got no answer in time.
+	unansweredPreviews atomic.Int32
 
 	mu      sync.Mutex
 	writers map[*zones.Zone]*writer.Writer

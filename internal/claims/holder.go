@@ -20,6 +20,11 @@ type Place struct {
 
 func (p Place) String() string { return fmt.Sprintf("%s in zone %s", p.Key, p.Zone) }
 
+// wholeSet leaves out the value, since an edit does not change where a set belongs.
+func (p Place) wholeSet() Place { return Place{Zone: p.Zone, Key: p.setAnywhere()} }
+
+func (p Place) setAnywhere() ledger.Key { return ledger.Key{Name: p.Name, Type: p.Type} }
+
 // Record is a record that someone wants.
 type Record struct {
 	// Zone is the one that an earlier apply chose, if any. It only stands in for a search.
@@ -58,9 +63,11 @@ type Holder struct {
 	// KeepIfInUse, if set, replaces the engine's setting. With false, claims alone decide.
 	KeepIfInUse *bool
 	// Held lists every place where a claim may exist. Where a record is in two
-	// zones, the first is the current one.
+	// zones, the first is the configured one.
 	Held []Place
 
+	// destroyed means that the holder is going, or is being replaced.
+	destroyed bool
 	// previewingDestroy means that the certificate is still in use, but is about to go too.
 	previewingDestroy bool
 }
@@ -77,10 +84,9 @@ type Request struct {
 	Wanted []Record
 	Zones  zones.Choice
 	TTL    dns.TTL
-	// New means that the id is not saved anywhere yet, so a kill would lose it.
+	// New means that the id is not saved anywhere yet, so a kill would lose it. Held then has at most
+	// the place of an import, which has a record but no claim.
 	New bool
-	// Imported is set if the state is from an import or a moved block, and so has a record but no claim.
-	Imported Place
 	// MayBeCopy lets the holder take a new id, if its claims turn out to be another's.
 	MayBeCopy bool
 	// Adopt lets the last release delete records that were made elsewhere. It

@@ -47,11 +47,20 @@ type (
 		ID    ledger.ClaimID
 		Cause error
 	}
-	// MovePending says that the old copy of a record stays, since DNS may still look for it there.
+	// MovePending says that records stay in one old zone too, since DNS may still look for them there.
 	MovePending struct {
+		Places []Place
+		To     dns.ZoneID
+		ID     ledger.ClaimID
+		// WholeZone means that the zone is configured for none of the holder's records.
+		WholeZone bool
+		// Unread says why the old zone cannot be kept up.
+		Unread error
+	}
+	// OldZoneBehind says that a zone which may still serve a record refused to have it as it is wanted.
+	OldZoneBehind struct {
 		Place Place
-		To    dns.ZoneID
-		ID    ledger.ClaimID
+		Cause error
 	}
 	// NotReleased says that claims which are no longer wanted could not be reached, and stay in the state.
 	NotReleased struct {
@@ -97,6 +106,7 @@ func (TTLSkipped) notice()         {}
 func (ZoneGone) notice()           {}
 func (Forgotten) notice()          {}
 func (MovePending) notice()        {}
+func (OldZoneBehind) notice()      {}
 func (NotReleased) notice()        {}
 func (CAAUnchecked) notice()       {}
 func (WillNotRenew) notice()       {}

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"context"
+	"errors"
 
 	"github.com/samber/lo"
 
@@ -11,71 +12,93 @@ import (
 	"terraform-provider-shared/internal/zones"
 )
 
-// reached is a place with its zone open, or with the reason why that failed.
-type reached struct {
+// site is a place with its zone open and read, or with the reason why that failed.
+type site struct {
 	Place
-	zone *zones.Zone
-	err  error
-}
-
-func (e *Engine) reach(ctx context.Context, places []Place) []reached {
-	zoneID := func(place Place) dns.ZoneID { return place.Zone }
-	return mapInGroups(places, allAtOnce, zoneID, func(sameZone []Place) []reached {
-		return lo.Map(sameZone, func(place Place, _ int) reached {
-			zone, err := e.Zones.Reach(ctx, place.Zone, place.Name)
-			return reached{Place: place, zone: zone, err: wait.Explain(ctx, err)}
-		})
-	})
-}
-
-// observation is what a read showed at one place. Its error can only say that the zone is gone or is denied.
-type observation struct {
-	reached
-	apex dns.ZoneInfo
+	zone zones.Listed
 	pair ledger.Pair
+	err  error
+	// first means that the holder has no claim there yet.
+	first bool
 }
 
-// claimIn finds none in a sidecar that cannot be read.
-func claimIn(pair ledger.Pair, id ledger.ClaimID) (ledger.Claim, bool) {
-	sidecar, _ := pair.Sidecar()
+// openSet is a whole set in one open zone.
+type openSet struct {
+	zone *zones.Zone
+	set  ledger.Key
+}
+
+func (s site) set() openSet { return openSet{zone: s.zone.Zone, set: s.setAnywhere()} }
+
+// claim finds none in a sidecar that cannot be read.
+func (s site) claim(id ledger.ClaimID) (ledger.Claim, bool) {
+	sidecar, _ := s.pair.Sidecar()
 	return sidecar.Claim(id)
 }
 
-// observe reads each place, with one read per zone.
-func (e *Engine) observe(ctx context.Context, places []Place, freshness dns.Freshness) ([]observation, error) {
-	openZone := func(at reached) *zones.Zone { return at.zone }
-	all := mapInGroups(e.reach(ctx, places), allAtOnce, openZone, func(sameZone []reached) []observation {
-		return observeZone(ctx, sameZone, freshness)
-	})
-	var errs []error
-	for _, seen := range all {
-		if !zones.Unreachable(seen.err) {
-			errs = append(errs, seen.err)
-		}
-	}
-	return all, failures(errs)
+func (s site) has(id ledger.ClaimID) bool {
+	_, claimed := s.claim(id)
+	return claimed
 }
 
-// observeZone takes in the names on the way to each record, so that its delegation can be checked for free.
-func observeZone(ctx context.Context, places []reached, freshness dns.Freshness) []observation {
-	all := lo.Map(places, func(at reached, _ int) observation { return observation{reached: at} })
-	zone := places[0].zone
-	if zone == nil {
-		return all
+// reach opens the zone of a place where the holder has been before.
+func (e *Engine) reach(ctx context.Context, place Place) site {
+	s := site{Place: place}
+	if s.zone.Zone, s.err = e.Zones.Reach(ctx, place.Zone, place.Name); s.err != nil {
+		return s
 	}
-	apex, err := zone.Apex(ctx)
-	var read dns.Sets
-	if err == nil {
-		names := lo.FlatMap(places, func(at reached, _ int) []dns.Name {
-			return append(at.Names(), at.Name.Below(apex.Name)...)
-		})
-		read, err = zone.Read(ctx, lo.Uniq(names), freshness)
+	if s.zone.Info, s.err = s.zone.Apex(ctx); s.err != nil {
+		s.err = &zones.ReadError{ID: place.Zone, Cause: s.err}
 	}
-	if err != nil {
-		err = &zones.ReadError{ID: zone.ID, Cause: wait.Explain(ctx, err)}
+	return s
+}
+
+// observe opens and reads each place.
+func (e *Engine) observe(ctx context.Context, places []Place, freshness dns.Freshness) []site {
+	zoneID := func(place Place) dns.ZoneID { return place.Zone }
+	return readSites(ctx, freshness, mapInGroups(places, allAtOnce, zoneID, func(sameZone []Place) []site {
+		e.Zones.ListAhead(ctx, sameZone[0].Name)
+		return lo.Map(sameZone, func(place Place, _ int) site { return e.reach(ctx, place) })
+	}))
+}
+
+// readSites makes one read per zone, since reads in turn add up. It takes in the names
+// on the way to each record, and for a first claim the wildcards that it might hide.
+func readSites(ctx context.Context, freshness dns.Freshness, all []site) []site {
+	openZone := func(s site) *zones.Zone { return lo.Ternary(s.err == nil, s.zone.Zone, nil) }
+	return mapInGroups(all, allAtOnce, openZone, func(sites []site) []site {
+		if sites[0].err == nil {
+			readZone(ctx, freshness, sites)
+		}
+		for i := range sites {
+			sites[i].err = wait.Explain(ctx, sites[i].err)
+		}
+		return sites
+	})
+}
+
+func readZone(ctx context.Context, freshness dns.Freshness, sites []site) {
+	zone := sites[0].zone
+	var names []dns.Name
+	for _, s := range sites {
+		names = append(append(names, s.Names()...), s.Name.Below(zone.Info.Name)...)
+		if s.first {
+			names = append(names, zones.Wildcards(zone.Info.Name, s.Name)...)
+		}
 	}
-	for i := range all {
-		all[i].err, all[i].apex, all[i].pair = err, apex, ledger.PairIn(read, all[i].Key, zone.Rules())
+	read, err := readOrShown(ctx, zone.Zone, lo.Uniq(names), freshness)
+	for i := range sites {
+		sites[i].pair, sites[i].err = ledger.PairIn(read, sites[i].Key, zone.Rules()), err
 	}
-	return all
+}
+
+// outages gives the errors that are no answer about a zone, as "gone" and "denied" are.
+func outages(sites []site) error {
+	var errs []error
+	for _, s := range sites {
+		if !zones.Unreachable(s.err) && !errors.Is(s.err, zones.ErrUnusable) {
+			errs = append(errs, s.err)
+		}
+	}
+	return failures(errs)
 }

@@ -1,6 +1,7 @@
 package claims_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -65,18 +66,54 @@ func TestTheOldCopyStaysUntilPublicDNSShowsTheSwitch(t *testing.T) {
 	}
 }
 
-func TestAnEditDuringAMoveLeavesTheServedValue(t *testing.T) {
+func TestAnEditDuringAMoveReachesBothZones(t *testing.T) {
 	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		h, next := b.hold(holder(1), b.record("example.com", dns.TXT, "v=spf1 -all")), b.twin("example.com")
-		served := b.Text()
-		for _, value := range []string{"v=spf1 mx -all", "v=spf1 a -all"} {
-			h = b.hold(h, in(next, b.record("example.com", dns.TXT, value)))
-			assert.Equal(t, served, b.Text())
-			assert.Equal(t, []string{`"` + value + `"`}, next.Set("example.com", "TXT").Values())
+		for i, value := range []string{"v=spf1 mx -all", "v=spf1 a -all"} {
+			key := b.record(fmt.Sprintf("k%d._domainkey.example.com", i), dns.CNAME, "k.example.net")
+			h = b.hold(h, in(next, b.record("example.com", dns.TXT, value)), in(next, key))
+			for _, zone := range []*simtest.Bed{b.Bed, next} {
+				assert.Equal(t, []string{`"` + value + `"`}, zone.Set("example.com", "TXT").Values())
+				zone.RequireClaimed(string(key.Name), "team1")
+				assert.Len(t, zone.Records(zone.Zone), 4)
+			}
 		}
-		assert.Empty(t, b.destroy(h))
-		b.RequireEmpty()
+
+		// A replacement is a destroy too, so what DNS serves stays, with no sidecar.
+		assert.Contains(t, b.destroy(h), "DNS may still look there")
+		assert.Equal(t, `[example.com. 300 TXT "v=spf1 a -all" k1._domainkey.example.com. 300 CNAME k.example.net.]`, b.Text())
 		next.RequireEmpty()
+	})
+}
+
+func TestAnOldZoneThatRefusesAnEditKeepsItsValue(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		h := b.hold(holder(1), b.record("example.com", dns.TXT, "token=1"))
+		next := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.com", Account: otherAccount}))
+		b.addRole(otherAccount)
+		b.Deny(key, change)
+		served, edited := b.Text(), in(next, b.record("example.com", dns.TXT, "token=2"))
+		h, notices := b.reconcile(claims.Request{Holder: h, Wanted: []claims.Record{edited}, TTL: 300})
+		require.ErrorIs(t, only[claims.OldZoneBehind](t, notices[1:]).Cause, dns.ErrDenied)
+		assert.Equal(t, served, b.Text())
+
+		b.Allow(key)
+		assert.Equal(t, ledger.RecordMissing, b.refreshIn(h, edited).Status)
+		b.hold(h, edited)
+		assert.Equal(t, []string{`"token=2"`}, b.Set("example.com", "TXT").Values())
+	})
+}
+
+func TestNothingNewIsPublishedOnTheWayToAPrivateZone(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		public := b.record("example.com", dns.TXT, "token")
+		h, private := b.hold(holder(1), public), b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.com", Private: true}))
+		served := b.Text()
+		b.reconcile(claims.Request{
+			Holder: h, Zones: zones.Choice{Default: dns.ZoneID(private.Zone)}, TTL: 300,
+			Wanted: []claims.Record{public, b.record("example.com", dns.TXT, "secret")},
+		})
+		assert.Equal(t, served, b.Text())
 	})
 }
 
@@ -113,7 +150,8 @@ func TestWhatProvesAMove(t *testing.T) {
 			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 				old, record := b.delegateDev(), b.record(api, dns.TXT, "token")
 				h := b.hold(holder(1), in(old, record))
-				h = b.hold(h, in(test.move(b, old), record))
+				choice := zones.Choice{Default: dns.ZoneID(test.move(b, old).Zone)}
+				h, _ = b.reconcile(claims.Request{Holder: h, Wanted: []claims.Record{record}, Zones: choice})
 				assert.Equal(t, test.proved, old.Set(api, "TXT") == nil)
 				assert.Equal(t, test.proved, len(h.Held) == 1)
 			})
@@ -197,7 +235,7 @@ func TestASearchedRecordFollowsTheRegistrarToATwin(t *testing.T) {
 	})
 }
 
-func TestAPlanWarnsIfTheServingCopyGoesWithItsSidecar(t *testing.T) {
+func TestTheServingCopyIsPutBackEvenIfItsSidecarWentToo(t *testing.T) {
 	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		b.resolves = true
 		record := b.records("example.com")[0]
@@ -210,8 +248,10 @@ func TestAPlanWarnsIfTheServingCopyGoesWithItsSidecar(t *testing.T) {
 		b.Remove(apex, "CNAME")
 		b.Remove("_claims."+apex, "TXT")
 		refreshed := b.refreshIn(h, moved)
-		only[claims.WillNotRenew](t, refreshed.Notices)
+		assert.Equal(t, ledger.RecordMissing, refreshed.Status)
 		assert.Equal(t, h.Held, refreshed.Held)
+		b.hold(h, moved)
+		b.RequireClaimed(apex, "team1")
 	})
 }
 
@@ -249,7 +289,7 @@ func TestAClaimThatWasCopiedWithItsZoneIsReplaced(t *testing.T) {
 				h, _ = b.reconcile(request)
 				assert.Equal(t, []string{`"` + after.Value + `"`}, next.Set("example.com", "TXT").Values())
 				b.destroy(h)
-				b.RequireEmpty()
+				assert.NotContains(t, b.Text(), "_claims")
 				next.RequireEmpty()
 			})
 		})

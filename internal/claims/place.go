@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/samber/lo"
 	"github.com/samber/lo/parallel"
 
 	"terraform-provider-shared/internal/dns"
@@ -16,141 +15,103 @@ import (
 	"terraform-provider-shared/internal/zones"
 )
 
-// placement is a wanted record in its zone.
+// placement is a wanted record in a zone.
 type placement struct {
-	Record
-	zone *zones.Zone
-	info dns.ZoneInfo
-	// first means that the holder has no claim there yet.
-	first bool
+	site
+	record dns.Record
+	// standing says why the record belongs in this zone.
+	standing standing
+	// movesTo is the configured zone, if this is another.
+	movesTo dns.ZoneID
+	// ruledOut says why DNS does not look for it here, and servedElsewhere that the holder has it where DNS may.
+	ruledOut        error
+	servedElsewhere bool
 	// shadow is what creating the record would hide, if anything.
 	shadow  zones.Shadow
 	notices []Notice
-	err     error
 }
 
-// place finds and checks the zone of every wanted record. It gives those that passed.
-func (e *Engine) place(ctx context.Context, request Request) ([]placement, error) {
+// place finds and checks the configured zone of every wanted record.
+func (e *Engine) place(ctx context.Context, request Request) []placement {
 	held := setOf(request.Held)
-	all := parallel.Map(request.Wanted, func(record Record, _ int) placement {
-		if request.Imported != (Place{}) {
-			return e.findZoneAfterImport(ctx, record, request)
+	sites := readSites(ctx, dns.Cached, parallel.Map(request.Wanted, func(record Record, _ int) site {
+		s := e.locate(ctx, record, request, held)
+		s.first = request.New || !held[s.Place]
+		return s
+	}))
+	return parallel.Map(sites, func(s site, i int) placement {
+		p := placement{site: s, record: request.Wanted[i].Record}
+		if p.err == nil {
+			p.err = e.check(ctx, &p, request.Zones.For(p.Name) != "")
 		}
-		return e.findZone(ctx, record, request.Zones, held)
-	})
-	openZone := func(p placement) *zones.Zone { return p.zone }
-	all = mapInGroups(all, allAtOnce, openZone, func(sameZone []placement) []placement {
-		return e.checkFirstClaims(ctx, sameZone)
-	})
-	errs := lo.Map(all, func(p placement, _ int) error {
 		if request.ofCertificate {
-			return wait.Explain(ctx, p.errForCertificate())
+			p.err = p.errForCertificate()
 		}
-		return wait.Explain(ctx, p.err)
-	})
-	return lo.Filter(all, func(_ placement, i int) bool { return errs[i] == nil }), failures(errs)
-}
-
-func (e *Engine) findZone(ctx context.Context, record Record, choice zones.Choice, held map[Place]bool) placement {
-	p := placement{Record: record}
-	if p.zone, p.err = e.locate(ctx, record, choice); p.err != nil {
+		p.err = wait.Explain(ctx, p.err)
 		return p
-	}
-	p.Zone = p.zone.ID
-	p.first = !held[p.Place()]
-	p.info, p.err = p.zone.Holding(ctx, record.Record)
-	if zones.Unreachable(p.err) && !p.first {
-		if reached, err := e.Zones.Reach(ctx, p.Zone, p.Name); err == nil {
-			p.zone = reached
-			p.info, p.err = reached.Holding(ctx, record.Record)
-		}
-	}
-	return p
-}
-
-// findZoneAfterImport keeps the zone of the import, unless the configuration leads to another.
-func (e *Engine) findZoneAfterImport(ctx context.Context, record Record, request Request) placement {
-	imported := request.Imported
-	if _, err := e.Zones.Routed(imported.Zone, record.Name); err == nil && record.Name == imported.Name {
-		record.Zone = imported.Zone
-	}
-	p := e.findZone(ctx, record, request.Zones, nil)
-	if p.info.Private && request.Zones.For(record.Name) == "" {
-		p.err = &zones.PrivateError{Name: record.Name, Zone: p.info}
-	}
-	if p.Place() != imported {
-		p.notices = append(p.notices, ImportLeft{Place: imported})
-	}
-	return p
+	})
 }
 
 // locate takes the zone that the user gave, else the remembered one, else searches.
-func (e *Engine) locate(ctx context.Context, record Record, choice zones.Choice) (*zones.Zone, error) {
-	if id := cmp.Or(choice.For(record.Name), record.Zone); id != "" {
-		return e.Zones.Routed(id, record.Name)
+func (e *Engine) locate(ctx context.Context, record Record, request Request, held map[Place]bool) site {
+	s := site{Place: record.Place()}
+	if id := cmp.Or(request.Zones.For(record.Name), record.Zone); id != "" {
+		e.Zones.ListAhead(ctx, record.Name)
+		s.Zone, s.err = e.Zones.Qualify(id, record.Name)
+	} else {
+		s.zone, s.err = e.Zones.Search(ctx, record.Name)
+		s.Zone = s.zone.Info.ID
 	}
-	return e.Zones.Search(ctx, record.Record)
+	switch {
+	case s.err != nil:
+	case held[s.Place], request.Transient && s.Zone == record.Zone:
+		return e.reach(ctx, s.Place)
+	default:
+		s.zone, s.err = e.Zones.Open(ctx, s.Zone, record.Record)
+	}
+	return s
 }
 
-// checkFirstClaims reads at once all that the checks and the first write need, since reads in turn add up.
-func (e *Engine) checkFirstClaims(ctx context.Context, sameZone []placement) []placement {
-	var names []dns.Name
-	for _, p := range sameZone {
-		if p.first && p.err == nil {
-			names = append(names, zones.Wildcards(p.info.Name, p.Name)...)
-			names = append(append(names, p.Place().Names()...), p.Name.Below(p.info.Name)...)
-		}
+// check says whether DNS looks for the record in its zone. It refuses only a first claim, and only where the
+// record could never be seen: the same apply may be about to delegate a zone that it has made.
+func (e *Engine) check(ctx context.Context, p *placement, named bool) (err error) {
+	query := zones.Query{Name: p.Name, Known: []zones.Listed{p.zone}}
+	walk := e.Zones.Walk(ctx, query)
+	if why := walk.Why(p.Zone); p.first && errors.Is(why, zones.ErrUnusable) && !is[*zones.PrivateError](why) {
+		query.Freshness = dns.Fresh
+		walk = e.Zones.Walk(ctx, query)
 	}
-	if len(names) == 0 {
-		return sameZone
+	if p.ruledOut = walk.Why(p.Zone); walk.Err != nil {
+		p.notices = append(p.notices, OutOfReach{Cause: walk.Err})
 	}
-	read, err := sameZone[0].zone.Read(ctx, lo.Uniq(names), dns.Cached)
-	return parallel.Map(sameZone, func(p placement, _ int) placement {
-		switch {
-		case !p.first || p.err != nil:
-		case err != nil:
-			p.err = &zones.ReadError{ID: p.Zone, Cause: err}
-		default:
-			p.err = e.checkFirstClaim(ctx, &p, ledger.PairIn(read, p.Place().Key, p.zone.Rules()))
-		}
-		return p
-	})
-}
-
-func (e *Engine) checkFirstClaim(ctx context.Context, p *placement, pair ledger.Pair) (err error) {
-	if p.shadow, err = p.zone.Shadowed(ctx, p.info.Name, p.Name); err != nil {
-		return err
+	if p.zone.Info.Flattens && p.Type == dns.CNAME {
+		p.notices = append(p.notices, Flattened{Zone: p.zone.Info})
 	}
-	err = e.Zones.Check(ctx, p.zone, p.info, p.Name, dns.Cached)
-	if errors.Is(err, zones.ErrUnusable) {
-		err = e.Zones.Check(ctx, p.zone, p.info, p.Name, dns.Fresh)
+	switch {
+	case !p.first:
+		return nil
+	case is[*zones.DelegatedError](p.ruledOut) && !p.pair.Serves(p.record), is[*zones.TwoDepthsError](p.ruledOut):
+		return p.ruledOut
+	case is[*zones.PrivateError](p.ruledOut) && !named: // Only an import gets there. A later search would publish it.
+		return p.ruledOut
 	}
-	// The same apply may be about to delegate a zone that it has made. And a
-	// record that is already above a delegation can be claimed, though not created.
-	if is[*zones.UndelegatedError](err) || is[*zones.DelegatedError](err) && pair.Serves(p.Record.Record) {
-		p.notices, err = append(p.notices, Unseen{Cause: err}), nil
-	}
-	p.notices = append(p.notices, hiddenBy(p.info, p.Type)...)
-	if p.info.Private && ledger.IsACM(p.Record.Record) {
-		p.notices = append(p.notices, PrivateZone{Zone: p.info})
-	}
-	meant := dns.Name(strings.TrimSuffix(string(p.Name), "."+string(p.info.Name)))
-	if meant != p.Name && meant.Within(p.info.Name) {
+	apex := p.zone.Info.Name
+	if meant := dns.Name(strings.TrimSuffix(string(p.Name), "."+string(apex))); meant != p.Name && meant.Within(apex) {
 		p.notices = append(p.notices, DoubledName{Name: p.Name, Meant: meant})
 	}
+	p.shadow, err = p.zone.Shadowed(ctx, apex, p.Name)
 	return err
 }
 
-// hiddenBy says how a zone's own settings keep a record from being seen.
-func hiddenBy(zone dns.ZoneInfo, kind dns.Type) []Notice {
-	var notices []Notice
-	if zone.NotServing != "" {
-		notices = append(notices, Unseen{Cause: fmt.Errorf("zone %s %s", zone, zone.NotServing)})
+// unseen warns of a record that is only in a zone which is ruled out. Any but ACM's may be private on purpose.
+func (p placement) unseen() []Notice {
+	switch private, isPrivate := errors.AsType[*zones.PrivateError](p.ruledOut); {
+	case isPrivate && ledger.IsACM(p.record) && !p.servedElsewhere:
+		return []Notice{PrivateZone{Zone: private.Zone}}
+	case isPrivate, p.ruledOut == nil, p.servedElsewhere:
+		return nil
 	}
-	if zone.Flattens && kind == dns.CNAME {
-		notices = append(notices, Flattened{Zone: zone})
-	}
-	return notices
+	return []Notice{Unseen{Cause: p.ruledOut}}
 }
 
 // errForCertificate speaks of the certificate's name, since the user never typed the record's.
@@ -158,20 +119,16 @@ func (p placement) errForCertificate() error {
 	if outside, ok := errors.AsType[*zones.OutsideError](p.err); ok {
 		return &DomainError{Domain: p.Name.Parent(), Problem: fmt.Sprintf("which is not in zone %s", outside.Zone)}
 	}
-	if p.info.Private {
-		problem := fmt.Sprintf("but zone %s is private, and ACM looks only at public DNS", p.info)
+	if p.zone.Info.Private {
+		problem := fmt.Sprintf("but zone %s is private, and ACM looks only at public DNS", p.zone.Info)
 		return &DomainError{Domain: p.Name.Parent(), Problem: problem}
 	}
 	return p.err
 }
 
-// Lookup reads one pair afresh. If the zone's id is empty, the zone is searched for.
-func (e *Engine) Lookup(ctx context.Context, record dns.Record, id dns.ZoneID) (dns.ZoneID, ledger.Pair, error) {
-	ctx, lastRetry := wait.Track(ctx)
-	p := e.findZone(ctx, Record{Zone: id, Record: record}, zones.Choice{}, nil)
-	if p.err != nil {
-		return "", ledger.Pair{}, lastRetry.Explain(p.err)
-	}
-	pair, err := readPair(ctx, p.zone, ledger.KeyOf(record), dns.Fresh)
-	return p.Zone, pair, lastRetry.Explain(err)
+// Lookup reads one pair. If the zone's id is empty, the zone is searched for.
+func (e *Engine) Lookup(ctx context.Context, record Record, freshness dns.Freshness) (dns.ZoneID, ledger.Pair, error) {
+	ctx, _ = wait.Track(ctx)
+	s := readSites(ctx, freshness, []site{e.locate(ctx, record, Request{}, nil)})[0]
+	return s.Zone, s.pair, s.err
 }

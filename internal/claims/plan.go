@@ -11,12 +11,14 @@ import (
 	"terraform-provider-shared/internal/ledger"
 )
 
-// plan is what a request comes to. An apply writes its steps, and a preview decides them on a read.
+// plan is what a request comes to. An apply writes its steps, and a preview or a refresh decides them on a read.
 type plan struct {
 	Request
-	// claims are the wanted records, and then any old copies that need a write too.
-	// They are in place before anything is released.
+	// claims are the wanted records in their configured zones, and then in the other zones that the
+	// holder keeps up. They are in place before anything is released.
 	claims []placement
+	// refused are the wanted records that have no usable zone.
+	refused []placement
 	// releases are the other places where the holder has, or will then have, a claim.
 	releases []surplus
 	// account is for the headers of the claims.
@@ -25,29 +27,47 @@ type plan struct {
 
 // plan writes nothing. Beside an error, it has the records that could be placed.
 func (e *Engine) plan(ctx context.Context, request Request) (plan, error) {
-	claims, err := e.place(ctx, request)
-	p := plan{Request: request, claims: claims}
+	p := plan{Request: request}
+	p.Held = slices.Clone(request.Held)
 	if request.Certificate.Ref() != "" {
 		p.account = request.Certificate.Tag()
 	}
-	if err != nil || request.Partial {
+	p.claims, p.refused = lo.FilterReject(e.place(ctx, request), func(claim placement, _ int) bool { return claim.err == nil })
+	if len(p.refused) > 0 || p.Partial {
+		return p, failures(lo.Map(p.refused, func(claim placement, _ int) error { return claim.err }))
+	}
+
+	var err error
+	if !p.New {
+		err = e.addCopied(ctx, &p, e.findSurplus(ctx, &p))
+	}
+	if p.Transient {
+		for _, claim := range p.claims {
+			p.releases = append(p.releases, surplus{site: claim.site})
+		}
 		return p, err
 	}
-	copied, err := p.copiedClaims(ctx)
-	if err != nil {
-		return p, err
-	}
-	p.Held = lo.Uniq(slices.Concat(p.Held, copied))
-	holder := p.Holder
-	holder.Held = lo.Uniq(slices.Concat(p.claimedPlaces(), holder.Held))
-	p.releases = e.findSurplus(ctx, holder, p.lastingPlaces())
-	copies, err := e.oldCopies(ctx, p)
-	p.claims = append(p.claims, copies...)
+	e.addCopies(ctx, &p)
+	lasting := setOf(p.lastingPlaces())
+	p.releases = lo.Reject(p.releases, func(old surplus, _ int) bool { return lasting[old.Place] })
 	return p, err
 }
 
+// notices are what holds whether or not the plan is applied.
+func (p plan) notices() (notices []Notice) {
+	for _, claim := range p.claims {
+		notices = append(notices, claim.notices...)
+	}
+	if p.New && len(p.refused) == 0 {
+		for _, imported := range lo.Without(p.Held, p.claimedPlaces()...) {
+			notices = append(notices, ImportLeft{Place: imported})
+		}
+	}
+	return notices
+}
+
 func (p plan) claimedPlaces() []Place {
-	return lo.Map(p.claims, func(claim placement, _ int) Place { return claim.Place() })
+	return lo.Map(p.claims, func(claim placement, _ int) Place { return claim.Place })
 }
 
 // lastingPlaces are those where the claims stay after the apply.
@@ -71,20 +91,20 @@ type round struct {
 }
 
 // awaits reports whether the commit of a record must be seen to reach the name servers.
-func (r round) awaits(claim placement) bool { return r.propagate || claim.info.MayLoseChanges }
+func (r round) awaits(claim placement) bool { return r.propagate || claim.zone.Info.MayLoseChanges }
 
 func (p plan) claimSteps(claims []placement, how round) []Step {
 	adopted, policies := setOf(p.AlreadyAdopted), p.heldPolicies()
 	return lo.Map(claims, func(claim placement, _ int) Step {
-		want := p.want(claim.Record.Record)
+		want := p.want(claim.record)
 		want.Claim.Pending, want.KeepCert, want.ForceWrite = how.pending, how.keepCert, how.awaits(claim)
 		want.Account, want.TTL, want.SetTTL, want.CreateCAASet = p.account, p.TTL, p.SetTTL, p.CreateCAASet
-		want.Adopt, want.Supersede = p.Adopt && !adopted[claim.Place()], p.New && !how.pending
+		want.Adopt, want.Supersede = p.Adopt && !adopted[claim.Place], p.New && !how.pending
 		if p.Certificate.Ref() == "" && !ledger.TakesCredentialsAccount(want.Record) {
 			want.Account = ""
 		}
-		want.Replaces = lo.Without(policies[policySlotOf(claim.Place())], claim.Place().Key)
-		step := p.step(claim.zone, claim.Place().Key, want)
+		want.Replaces = lo.Without(policies[policySlotOf(claim.Place)], claim.Key)
+		step := p.step(claim.zone.Zone, claim.Key, want)
 		step.rewrite = how.rewrite
 		return step
 	})
@@ -99,9 +119,10 @@ func (h Holder) want(record dns.Record) ledger.Want {
 // releaseStep can leave the claim in place while a certificate in use needs the record.
 func (h Holder) releaseStep(old surplus, deferInUse bool) Step {
 	release := ledger.Release{IDs: []ledger.ClaimID{h.ID}, Cert: h.Certificate.Ref(), Defer: deferInUse}
-	step := h.step(old.zone, old.Key, release)
-	if old.moveProved {
-		step.moveProved = true
+	// A replacement is a destroy too, and its create knows nothing of the old zone.
+	release.LeaveRecord = h.destroyed && old.standing == leaving
+	step := h.step(old.zone.Zone, old.Key, release)
+	if old.standing == left && !h.destroyed {
 		step.keepIfInUse = new(false) // Its certificates now use the copy in the new zone.
 	}
 	return step

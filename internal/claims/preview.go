@@ -17,9 +17,9 @@ import (
 const (
 	// previewLimit outlasts a region that is silent.
 	previewLimit = 45 * time.Second
-	// A create needs no answer to be planned. After one gets none, the others do not ask for a while.
+	// A create needs no answer to be planned. Each in a row that gets none halves the next one's wait, a few times.
 	createPreviewLimit = 5 * time.Second
-	createPreviewPause = time.Minute
+	maxHalvings        = 5
 )
 
 // Preview is what an apply would do, as things stand. What cannot be read is left out.
@@ -55,8 +55,8 @@ type PlannedChange struct {
 func (e *Engine) PreviewDestroy(ctx context.Context, holder Holder) Preview {
 	ctx, cancel := context.WithTimeout(ctx, previewLimit)
 	defer cancel()
-	holder.previewingDestroy = true
-	p := plan{Request: Request{Holder: holder}, releases: e.findSurplus(ctx, holder, nil)}
+	holder.destroyed, holder.previewingDestroy = true, true
+	p, _ := e.plan(ctx, Request{Holder: holder})
 	return Preview{Destroy: true, Changes: e.previewPlan(ctx, p, dns.Cached).Changes}
 }
 
@@ -74,18 +74,16 @@ func (e *Engine) PreviewReconcile(ctx context.Context, request Request) Preview 
 func (e *Engine) withinPreviewLimit(ctx context.Context, create bool, preview func(context.Context) Preview) Preview {
 	limit := previewLimit
 	if create {
-		if last := e.previewTimedOut.Load(); last != nil && time.Since(*last) < createPreviewPause {
-			return Preview{}
-		}
-		limit = createPreviewLimit
+		limit = createPreviewLimit >> min(e.unansweredPreviews.Load(), maxHalvings)
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	result := preview(ctx)
 	if create && ctx.Err() != nil {
-		e.previewTimedOut.Store(new(time.Now()))
+		e.unansweredPreviews.Add(1)
 		return Preview{}
 	}
+	e.unansweredPreviews.Store(0)
 	return result
 }
 
@@ -93,7 +91,7 @@ func (e *Engine) withinPreviewLimit(ctx context.Context, create bool, preview fu
 func (r Request) addsMailPolicy() bool {
 	held := setOf(r.Held)
 	return slices.ContainsFunc(r.Wanted, func(record Record) bool {
-		return record.Policy() != "" && !held[record.Place()]
+		return record.Policy() != "" && (r.New || !held[record.Place()])
 	})
 }
 
@@ -138,26 +136,27 @@ func willRecur(err error) bool {
 
 // previewPlan decides the claims and the releases together, as they follow each other in an apply.
 func (e *Engine) previewPlan(ctx context.Context, p plan, freshness dns.Freshness) Preview {
-	var releases []surplus
+	// The places that are not held are a transient holder's, which come and go within the apply.
 	held := setOf(p.Held)
-	for _, old := range releasable(p.releases) {
-		if held[old.Place] { // The others are a transient holder's, which come and go within the apply.
-			releases = append(releases, old)
-		}
-	}
+	releases := lo.Filter(p.releases, func(old surplus, _ int) bool { return old.err == nil && held[old.Place] })
 	steps := p.claimSteps(p.claims, round{})
-	steps = append(steps, e.previewSteps(ctx, p, releases)...)
+	for _, old := range releases {
+		steps = append(steps, p.previewStep(old))
+	}
 	outcomes := e.decide(ctx, steps, freshness)
 
-	var preview Preview
-	replaced := map[Place]bool{}
+	preview := Preview{Notices: p.notices()}
+	replaced, arriving := map[Place]bool{}, map[Place]bool{}
 	for i, claim := range p.claims {
-		want, _ := steps[i].Action.(ledger.Want)
 		if outcomes[i].CreatedRecord {
-			outcomes[i].Err = e.reservePolicy(claim.Record)
+			outcomes[i].Err = e.reservePolicy(Record{Zone: claim.Zone, Record: claim.record})
 		}
 		replaced[Place{Zone: claim.Zone, Key: outcomes[i].Replaced}] = true
-		preview.addClaim(claim, outcomes[i], !p.Transient && needsRepair(ctx, claim, want))
+		arriving[claim.Place] = arriving[claim.Place] || claim.first
+		preview.addClaim(claim, outcomes[i], !p.Transient && !claim.first && claim.hasDrifted(p.want(claim.record)))
+		if to := (Place{Zone: claim.movesTo, Key: claim.Key}); claim.standing == leaving && arriving[to] && to != claim.Place {
+			preview.Changes = append(preview.Changes, PlannedChange{Place: claim.Place, MovesTo: to.Zone, AwaitsMove: true})
+		}
 	}
 	for n, old := range releases {
 		step, outcome := steps[len(p.claims)+n], outcomes[len(p.claims)+n]
@@ -167,65 +166,62 @@ func (e *Engine) previewPlan(ctx context.Context, p plan, freshness dns.Freshnes
 		}
 	}
 	for _, old := range p.releases {
-		if forgotten := old.err != nil && old.moveProved; old.awaitsMove || forgotten {
+		if forgotten := old.err != nil && old.standing == left; old.stays || forgotten {
 			preview.Changes = append(preview.Changes, PlannedChange{
-				Place: old.Place, Released: true, MovesTo: old.movesTo,
-				AwaitsMove: old.awaitsMove, Forgotten: forgotten,
+				Place: old.Place, Released: true, MovesTo: old.movesTo, AwaitsMove: old.stays, Forgotten: forgotten,
 			})
 		}
 	}
 	return preview
 }
 
-// previewSteps has the claims with the same owner and certificate leave together,
+// previewStep has the claims with the same owner and certificate leave together,
 // as those of an apex and its wildcard do.
-func (e *Engine) previewSteps(ctx context.Context, p plan, releases []surplus) []Step {
-	observations, _ := e.observe(ctx, lo.Map(releases, func(old surplus, _ int) Place { return old.Place }), dns.Cached)
-	return lo.Map(releases, func(old surplus, i int) Step {
-		step := p.releaseStep(old, !p.previewingDestroy && !p.Transient)
-		release, _ := step.Action.(ledger.Release)
-		sidecar, _ := observations[i].pair.Sidecar()
-		own, claimed := sidecar.Claim(p.ID)
-		for _, other := range sidecar.Claims() {
-			if claimed && other.ID != p.ID && other.Owner == own.Owner && other.Cert == own.Cert {
-				release.IDs = append(release.IDs, other.ID)
-			}
+func (p plan) previewStep(old surplus) Step {
+	step := p.releaseStep(old, !p.destroyed && !p.Transient)
+	release, _ := step.Action.(ledger.Release)
+	sidecar, _ := old.pair.Sidecar()
+	own, claimed := sidecar.Claim(p.ID)
+	for _, other := range sidecar.Claims() {
+		if claimed && other.ID != p.ID && other.Owner == own.Owner && other.Cert == own.Cert {
+			release.IDs = append(release.IDs, other.ID)
 		}
-		step.Action = release
-		return step
-	})
+	}
+	step.Action = release
+	return step
 }
 
-// needsRepair is false for a change of value, which the plan shows already.
-func needsRepair(ctx context.Context, claim placement, want ledger.Want) bool {
-	if claim.first {
-		return false
-	}
-	pair, err := readPair(ctx, claim.zone, claim.Place().Key, dns.Cached)
+// hasDrifted is false for a change of owner or certificate, which the plan shows already.
+func (p placement) hasDrifted(want ledger.Want) bool {
 	drift := []ledger.Status{ledger.RecordMissing, ledger.RecordChanged, ledger.ClaimMissing}
-	return err == nil && slices.Contains(drift, pair.Status(want))
+	return slices.Contains(drift, p.pair.Status(want))
 }
 
 func (p *Preview) addClaim(claim placement, outcome ledger.Outcome, drifted bool) {
-	failure := &PlaceError{Place: claim.Place(), Doing: Claiming, Err: outcome.Err}
+	failure := &PlaceError{Place: claim.Place, Doing: Claiming, Err: outcome.Err}
 	switch changesValue := outcome.DeletedRecord || is[*ledger.RetargetError](outcome.Err); {
+	case claim.mayLag(outcome.Err):
+		p.Notices = append(p.Notices, OldZoneBehind{Place: claim.Place, Cause: outcome.Err})
 	case drifted && !changesValue:
 		// Even a second mail policy only warns here: an error would also stop a destroy, which plans this first.
-		p.Changes = append(p.Changes, PlannedChange{Place: claim.Place(), Outcome: outcome})
+		p.Changes = append(p.Changes, PlannedChange{Place: claim.Place, Outcome: outcome})
 	case is[*ledger.SecondPolicyError](outcome.Err):
 		p.Blocker = failures(append(Each(p.Blocker), failure))
 	case outcome.Err != nil:
 		p.Failure = append(Failures(Each(p.Failure)), failure)
 	}
-	p.Notices = slices.Concat(p.Notices, claim.notices, claim.harms(outcome))
+	p.Notices = append(p.Notices, claim.harms(outcome)...)
+	if claim.first { // Otherwise the refresh has said it.
+		p.Notices = append(p.Notices, claim.unseen()...)
+	}
 }
 
 func (e *Engine) plannedRelease(
 	ctx context.Context, holder Holder, old surplus, step Step, outcome ledger.Outcome,
 ) PlannedChange {
 	_, outcome = e.UnderProtection(ctx, step, outcome)
-	if holder.previewingDestroy {
-		old.movesTo = "" // Both copies go.
+	if holder.destroyed || old.standing != left {
+		old.movesTo = "" // It goes from both zones.
 	}
 	sameOwner := slices.Equal(outcome.Kept.Owners, []ledger.Owner{holder.Owner})
 	return PlannedChange{

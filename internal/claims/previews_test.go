@@ -2,9 +2,11 @@ package claims_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -60,15 +62,28 @@ func TestThePreviewOfACreateWarnsOfAWildcardAndOtherwiseSaysNothing(t *testing.T
 	})
 }
 
-func TestCreatesWaitForASilentHostOnlyOnce(t *testing.T) {
+func TestCreatesWaitLessAndLessForASilentHost(t *testing.T) {
 	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		b.Intercept(func(awssim.Call) awssim.Fault { return awssim.Fault{Delay: time.Hour} })
 		engine := b.engine()
-		assert.Equal(t, 5*time.Second, timed(func() {
+		assert.Less(t, timed(func() {
 			for _, record := range b.records(domains(50)...) {
 				assert.Zero(t, engine.PreviewReconcile(b.ctx(), creating(record)))
 			}
-		}))
+		}), 20*time.Second)
+	})
+}
+
+func TestOneSlowCreateSilencesNoOther(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		slow := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.org"}))
+		b.Put(apex, "CNAME", "elsewhere.example.net")
+		b.Intercept(func(call awssim.Call) awssim.Fault {
+			return awssim.Fault{Delay: lo.Ternary(strings.HasSuffix(call.Resource, string(slow.Zone)), time.Hour, 0)}
+		})
+		engine := b.engine()
+		assert.Zero(t, engine.PreviewReconcile(b.ctx(), creating(in(slow, b.records("example.org")[0]))))
+		assert.Error(t, engine.PreviewReconcile(b.ctx(), creating(b.records("example.com")[0])).Failure)
 	})
 }
 

@@ -19,11 +19,16 @@ type applier struct {
 	*Engine
 	plan   plan
 	result Result
+	// behind holds the sets for which an old zone refused a claim. Their old values stay, or an edit would leave none.
+	behind map[openSet]bool
 }
 
 func (e *Engine) newApplier(request Request) *applier {
-	result := Result{ID: request.ID, Held: slices.Clone(request.Held)}
-	return &applier{Engine: e, plan: plan{Request: request}, result: result}
+	a := &applier{Engine: e, plan: plan{Request: request}, result: Result{ID: request.ID}, behind: map[openSet]bool{}}
+	if !request.New {
+		a.result.Held = slices.Clone(request.Held)
+	}
+	return a
 }
 
 func (a *applier) notify(notices ...Notice) { a.result.Notices = append(a.result.Notices, notices...) }
@@ -58,11 +63,12 @@ func (a *applier) apply(ctx context.Context, whileClaimed func(context.Context) 
 	if err := a.claimAll(ctx, whileClaimed); err != nil {
 		return err
 	}
-	a.result.Held = lo.Uniq(slices.Concat(a.plan.lastingPlaces(), a.result.Held))
-	lasts := !a.plan.Transient
-	deferred, err := a.release(ctx, a.plan.releases, releaseOptions{deferInUse: lasts, warnIfDenied: lasts})
+	if !a.plan.Transient { // The configured places come first.
+		a.result.Held = lo.Uniq(slices.Concat(a.plan.claimedPlaces()[:len(a.plan.Wanted)], a.result.Held))
+	}
+	deferred, err := a.release(ctx, a.plan.releases, !a.plan.Transient)
 	for _, one := range deferred {
-		a.notify(one)
+		a.notify(Deferred{Place: one.Place, Certificate: one.certificate})
 	}
 	return err
 }
@@ -74,13 +80,13 @@ func (e *Engine) withOwnID(ctx context.Context, request Request, freshness dns.F
 	if !request.MayBeCopy || own == "" {
 		return request, nil, nil
 	}
-	observations, err := e.observe(ctx, request.Held, freshness)
-	if err != nil {
+	sites := e.observe(ctx, request.Held, freshness)
+	if err := outages(sites); err != nil {
 		return request, nil, err
 	}
 	var copied *Copied
-	for _, seen := range slices.Backward(observations) {
-		claim, found := claimIn(seen.pair, request.ID)
+	for _, seen := range slices.Backward(sites) {
+		claim, found := seen.claim(request.ID)
 		if !found {
 			continue
 		}
@@ -112,32 +118,35 @@ func (e *Engine) Abandon(ctx context.Context, holder Holder) (Result, error) {
 
 func (e *Engine) releaseAll(ctx context.Context, holder Holder, grace time.Duration) (Result, error) {
 	ctx, _ = wait.Track(ctx)
+	holder.destroyed = true
 	a, graceEnds := e.newApplier(Request{Holder: holder}), time.Now().Add(grace)
-	left := e.findSurplus(ctx, holder, nil)
+	if err := a.prepare(ctx); err != nil {
+		return a.result, err
+	}
+	left := a.plan.releases
 	// Once a wait frees no certificate, the last round defers nothing: the claims go, and their records stay.
 	for mayDefer := grace > 0; ; {
-		deferred, err := a.release(ctx, left, releaseOptions{deferInUse: mayDefer})
+		deferred, err := a.release(ctx, left, mayDefer)
 		if err != nil || len(deferred) == 0 {
 			return a.result, err
 		}
 		if mayDefer, err = e.awaitUnused(ctx, deferred, graceEnds); err != nil {
 			return a.result, err
 		}
-		held := setOf(a.result.Held)
-		left = lo.Filter(left, func(old surplus, _ int) bool { return held[old.Place] })
+		left = lo.Map(deferred, func(d deferral, _ int) surplus { return d.surplus })
 	}
 }
 
 // awaitUnused reports whether any of the certificates fell out of use within its grace.
-func (e *Engine) awaitUnused(ctx context.Context, deferred []Deferred, latest time.Time) (bool, error) {
-	blockers := lo.UniqBy(deferred, func(d Deferred) string { return d.Certificate })
-	freed := parallel.Map(blockers, func(d Deferred, _ int) bool {
-		e.Log(ctx, fmt.Sprintf("waiting for %s to stop using %s", d.Certificate, d.Place))
-		arn, _ := certs.ParseARN(d.Certificate)
+func (e *Engine) awaitUnused(ctx context.Context, deferred []deferral, latest time.Time) (bool, error) {
+	blockers := lo.UniqBy(deferred, func(d deferral) string { return d.certificate })
+	freed := parallel.Map(blockers, func(d deferral, _ int) bool {
+		e.Log(ctx, fmt.Sprintf("waiting for %s to stop using %s", d.certificate, d.Place))
+		arn, _ := certs.ParseARN(d.certificate)
 		return e.Certs.AwaitUnused(ctx, arn, latest)
 	})
 	if ctx.Err() != nil {
-		err := fmt.Errorf("waiting for %s to stop using it: %w", blockers[0].Certificate, ctx.Err())
+		err := fmt.Errorf("waiting for %s to stop using it: %w", blockers[0].certificate, ctx.Err())
 		return false, &PlaceError{Place: blockers[0].Place, Doing: Releasing, Err: err}
 	}
 	return slices.Contains(freed, true), nil

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -21,137 +22,130 @@ type RefreshResult struct {
 	Result
 }
 
-// Refresh compares a holder's claims with DNS, and writes nothing. The wanted
-// records are in the zones of the last apply.
+// Refresh is a dry run of the plan for the last apply's records, in that apply's zones.
 func (e *Engine) Refresh(
 	ctx context.Context, holder Holder, wanted []Record, choice zones.Choice,
 ) (RefreshResult, error) {
 	ctx, _ = wait.Track(ctx)
-	result, statuses, err := e.refresh(ctx, holder, wanted, choice)
+	result, checked, err := e.refresh(ctx, Request{Holder: holder, Wanted: wanted, Zones: choice})
 	if err != nil || holder.Certificate.Ref() == "" {
 		return result, err
 	}
 	// This resource works without ACM, so it says nothing if ACM cannot be asked.
 	if certificate, err := e.Certs.Report(ctx, holder.Certificate); err == nil {
-		failing := e.renewalProblems(ctx, certificate, renewalView{statuses: statuses})
+		failing := e.renewalProblems(ctx, certificate, renewalView{records: checked})
 		result.Notices = append(result.Notices, e.warnOnce(certificate, failing)...)
 	}
 	return result, nil
 }
 
-func (e *Engine) refresh(
-	ctx context.Context, holder Holder, wanted []Record, choice zones.Choice,
-) (RefreshResult, []placeStatus, error) {
-	placed := lo.Filter(wanted, func(r Record, _ int) bool { return r.Zone != "" })
-	// A transient holder lists none of its places, but a killed run may have left claims there.
-	observations, err := e.observe(ctx, lo.Uniq(slices.Concat(holder.Held, PlacesOf(placed))), dns.Cached)
-	if err != nil {
+// checkedRecord is a wanted record, with the reason why an apply would write it, if any.
+type checkedRecord struct {
+	placement
+	status   ledger.Status
+	warnings []Notice
+	// behind means that an old zone refuses it, so that the apply leaves its set as it is.
+	behind bool
+}
+
+func (e *Engine) refresh(ctx context.Context, request Request) (RefreshResult, []checkedRecord, error) {
+	var statuses []ledger.Status
+	// A record has no zone if no claim is listed for it, and then only an apply looks for one.
+	placed := lo.Filter(request.Wanted, func(record Record, _ int) bool { return record.Zone != "" })
+	if len(placed) < len(request.Wanted) {
+		statuses = append(statuses, ledger.ClaimMissing)
+	}
+	request.Wanted, request.New = placed, request.ID == ""
+	p, err := e.plan(ctx, request)
+	records := slices.Concat(p.claims, p.refused)
+	sites := lo.Map(records, func(claim placement, _ int) site { return claim.site })
+	for _, old := range p.releases {
+		sites = append(sites, old.site)
+	}
+	if err := outages(sites); err != nil {
 		return RefreshResult{}, nil, err
 	}
-	wantedAt, unwantedAt, listed := map[Place]Record{}, map[Place]surplus{}, setOf(holder.Held)
-	for _, record := range placed {
-		wantedAt[record.Place()] = record
-	}
-	for _, old := range e.findSurplus(ctx, holder, PlacesOf(placed)) {
-		unwantedAt[old.Place] = old
-	}
 
-	statuses := parallel.Map(observations, func(seen observation, _ int) placeStatus {
-		s := placeStatus{seen: seen, listed: listed[seen.Place]}
-		_, s.claimed = claimIn(seen.pair, holder.ID)
-		if _, err := seen.pair.Sidecar(); err != nil && s.listed {
-			s.unreadable, s.notices = true, []Notice{Unreadable{Cause: err}}
-		}
-		if record, isWanted := wantedAt[seen.Place]; isWanted {
-			return e.judgeWanted(ctx, s, holder, record.Record, choice)
-		}
-		old := unwantedAt[seen.Place]
-		if record, moving := wantedAt[Place{Zone: old.movesTo, Key: seen.Key}]; moving && old.awaitsMove {
-			s = judgeOldCopy(s, holder, record.Record)
-		}
-		return e.judgeUnwanted(ctx, s, holder, old)
-	})
-
-	result := RefreshResult{Result: Result{ID: holder.ID}}
-	for _, s := range statuses {
-		result.Notices = append(result.Notices, s.notices...)
-		if s.mayHold(holder.Transient) {
-			result.Held = append(result.Held, s.seen.Place)
+	result := RefreshResult{Result: Result{ID: request.ID, Held: p.stillHeld(request.Held), Notices: append(p.notices(), p.pendingMoves()...)}}
+	if err != nil && len(p.refused) == 0 {
+		result.Notices = append(result.Notices, OutOfReach{Cause: err})
+	}
+	checked := parallel.Map(records, func(claim placement, _ int) checkedRecord { return e.checkRecord(ctx, p, claim) })
+	behind := map[openSet]bool{}
+	for _, record := range checked {
+		statuses, result.Notices = append(statuses, record.status), append(result.Notices, record.warnings...)
+		behind[record.set()] = behind[record.set()] || record.behind
+	}
+	statuses = append(statuses, parallel.Map(p.releases, func(old surplus, _ int) ledger.Status {
+		return lo.Ternary(!behind[old.set()] && e.isDue(ctx, p, old), ReleaseDue, "")
+	})...)
+	for _, old := range p.releases {
+		if old.claimStays() {
+			result.Notices = append(result.Notices, NotReleased{Zone: old.Zone, Cause: old.err})
 		}
 	}
-	unplaced := slices.Repeat([]placeStatus{{wanted: true, pair: ledger.ClaimMissing}}, len(wanted)-len(placed))
-	result.Status = statusOf(slices.Concat(statuses, unplaced), holder.Transient)
-	return result, statuses, wait.Explain(ctx, ctx.Err())
+	for _, s := range sites {
+		if _, err := s.pair.Sidecar(); err != nil && !s.first {
+			result.Notices = append(result.Notices, Unreadable{Cause: err})
+		}
+	}
+	if result.Status = firstOf(statuses, request); request.New {
+		result.Notices = nil // The plan of its first claim gives them.
+	}
+	return result, checked, wait.Explain(ctx, ctx.Err())
 }
 
-// judgeWanted says whether a record is as it should be, whether DNS still looks for it there, and whether it must move.
-func (e *Engine) judgeWanted(
-	ctx context.Context, s placeStatus, holder Holder, record dns.Record, choice zones.Choice,
-) placeStatus {
-	seen := s.seen
-	s.wanted, s.record = true, record
-	switch _, routeErr := e.Zones.Routed(seen.Zone, seen.Name); {
-	case routeErr != nil: // Its name now goes to another kind of host.
-		s.zone = zoneMoved
-		return s
-	case errors.Is(seen.err, dns.ErrNoZone):
-		s.zone = zoneGone
-		return s
-	case seen.err != nil:
-		s.zone, s.notices = zoneDenied, []Notice{OutOfReach{Cause: seen.err}}
-		return s
-	}
-	s.pair, s.releaseDue = seen.pair.Status(holder.want(record)), s.claimed && holder.Transient
-
-	err := e.Zones.Check(ctx, seen.zone, seen.apex, seen.Name, dns.Cached)
-	unseen := errors.Is(err, zones.ErrUnusable)
-	searched := choice.For(seen.Name) == ""
-	doubtful := unseen || seen.apex.NotServing != "" || !e.Zones.Serves(seen.zone, seen.Name)
-	if searched && (doubtful || seen.zone.HasTwin(ctx, seen.apex)) {
-		switch right, err := e.Zones.Find(ctx, record, dns.Cached); {
-		case err == nil && right.ID != seen.Zone:
-			s.zone = zoneMoved
-			return s
-		case err != nil && !errors.Is(err, zones.ErrUnusable) && !unseen:
-			s.notices = append(s.notices, OutOfReach{Cause: err})
+func (e *Engine) checkRecord(ctx context.Context, p plan, claim placement) checkedRecord {
+	checked := checkedRecord{placement: claim, warnings: claim.unseen()}
+	searched := claim.standing == configured && p.Zones.For(claim.Name) == ""
+	switch {
+	case is[*zones.WrongHostError](claim.err):
+		return checkedRecord{placement: claim, status: ZoneChanged}
+	case errors.Is(claim.err, dns.ErrNoZone):
+		return checkedRecord{placement: claim, status: ZoneMissing}
+	case errors.Is(claim.err, dns.ErrDenied):
+		return checkedRecord{placement: claim, status: ZoneMissing, warnings: []Notice{OutOfReach{Cause: claim.err}}}
+	case searched && (claim.ruledOut != nil || !e.Zones.Serves(claim.zone.Zone, claim.Name)):
+		right, err := e.Zones.Walk(ctx, zones.Query{Name: claim.Name}).Closest()
+		if err == nil && right.ID != claim.Zone {
+			return checkedRecord{placement: claim, status: ZoneChanged}
+		} else if err != nil && !errors.Is(err, zones.ErrUnusable) && claim.ruledOut == nil {
+			checked.warnings = append(checked.warnings, OutOfReach{Cause: err})
 		}
 	}
-	if unseen {
-		s.notices = append(s.notices, Unseen{Cause: err})
+	if status := claim.pair.Status(p.want(claim.record)); !p.Transient && status != ledger.Claimed {
+		checked.status = status
 	}
-	s.notices = append(s.notices, hiddenBy(seen.apex, seen.Type)...)
-	return s
+	if checked.status != "" && claim.standing != configured {
+		if err := e.Decide(ctx, p.claimSteps([]placement{claim}, round{}))[0].Err; claim.mayLag(err) {
+			checked.status, checked.behind = "", true
+			checked.warnings = append(checked.warnings, OldZoneBehind{Place: claim.Place, Cause: err})
+		}
+	}
+	return checked
 }
 
-// judgeOldCopy has a copy repaired while DNS may still use it, unless its claim was released. A certificate's
-// CNAME that went with its claim is still watched, so that a plan can say if the renewal will fail for it.
-func judgeOldCopy(s placeStatus, holder Holder, record dns.Record) placeStatus {
-	status := s.seen.pair.Status(holder.want(record))
-	if s.claimed {
-		s.wanted, s.record, s.pair = true, record, status
+// isDue reports whether an apply would now take a claim out of DNS, or out of the state.
+func (e *Engine) isDue(ctx context.Context, p plan, old surplus) bool {
+	if old.err != nil || !old.has(p.ID) {
+		return old.leavesState()
 	}
-	watched := holder.Certificate.Ref() != "" && record.Type == dns.CNAME
-	s.oldCopy = s.claimed || watched && status == ledger.RecordMissing
-	return s
+	outcome := e.Decide(ctx, []Step{p.releaseStep(old, true)})[0]
+	// A better check may come. None will for a record of an unknown account, so that claim can go.
+	unproved := []ledger.KeepReason{ledger.KeptCheckFailed, ledger.KeptOtherAccount}
+	return p.Transient || outcome.Changed && !slices.Contains(unproved, outcome.Kept.Reason)
 }
 
-// judgeUnwanted says whether an apply would now take a claim out of the state. If not, it plans nothing.
-func (e *Engine) judgeUnwanted(ctx context.Context, s placeStatus, holder Holder, old surplus) placeStatus {
-	switch err := s.seen.err; {
-	case errors.Is(err, dns.ErrNoZone), err != nil && old.moveProved:
-		s.releaseDue = true
-	case err == nil && !s.claimed:
-	case old.awaitsMove && !holder.Transient:
-		s.notices = append(s.notices, old.movePending(holder))
-	case err != nil:
-		s.notices = append(s.notices, NotReleased{Zone: old.Zone, Cause: err})
-	case holder.Transient:
-		s.releaseDue = true
-	default:
-		outcome := e.Decide(ctx, []Step{holder.releaseStep(old, true)})[0]
-		// A better check may come. None will for a record of an unknown account, so that claim can go.
-		unproved := []ledger.KeepReason{ledger.KeptCheckFailed, ledger.KeptOtherAccount}
-		s.releaseDue = outcome.Changed && !slices.Contains(unproved, outcome.Kept.Reason)
+// stillHeld leaves out each listed place where the claim is seen to be gone, and is not to be made again.
+// It adds those where a killed run of a transient holder has left one.
+func (p plan) stillHeld(listed []Place) []Place {
+	gone, lasting := map[Place]bool{}, setOf(p.lastingPlaces())
+	for _, old := range p.releases {
+		_, unreadable := old.pair.Sidecar()
+		if old.has(p.ID) && p.Transient {
+			listed = append(slices.Clip(listed), old.Place)
+		}
+		gone[old.Place] = cmp.Or(old.err, unreadable) == nil && !old.has(p.ID) && !lasting[old.Place]
 	}
-	return s
+	return lo.Reject(lo.Uniq(listed), func(place Place, _ int) bool { return gone[place] })
 }

@@ -3,20 +3,19 @@ package claims
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/writer"
-	"terraform-provider-shared/internal/zones"
 )
 
-type releaseOptions struct {
-	// deferInUse leaves a last claim in place while a certificate in use needs its record.
-	deferInUse bool
-	// warnIfDenied makes a zone that is denied a warning, not an error. Either way, the claim stays in the state.
-	warnIfDenied bool
+// deferral is a claim that stays, because a certificate in use needs its record.
+type deferral struct {
+	surplus
+	certificate string
 }
 
 // releases is the progress of some releases. A claim leaves the state for
@@ -24,88 +23,91 @@ type releaseOptions struct {
 // is denied and DNS is proved to look elsewhere.
 type releases struct {
 	*applier
-	ended    map[Place]bool
-	deferred []Deferred
-	errs     []error
+	// remaining holds the places where a claim may still be.
+	remaining map[Place]bool
+	deferred  []deferral
+	errs      []error
 }
 
-// release gives up claims, and lists each that stays for a certificate in use.
-func (a *applier) release(ctx context.Context, all []surplus, options releaseOptions) ([]Deferred, error) {
-	r := &releases{applier: a, ended: map[Place]bool{}}
-	for _, old := range all {
-		r.noteObstacle(old, options)
+// release gives up claims, first in the configured zones. It lists each that stays for a certificate in use.
+func (a *applier) release(ctx context.Context, all []surplus, deferInUse bool) ([]deferral, error) {
+	r := &releases{applier: a, remaining: map[Place]bool{}}
+	atHome, elsewhere := lo.FilterReject(all, func(old surplus, _ int) bool { return old.movesTo == "" })
+	r.releaseEach(ctx, atHome, deferInUse)
+	failedAtHome := len(r.errs) > 0
+	if !failedAtHome {
+		r.releaseEach(ctx, elsewhere, deferInUse)
 	}
-	steps := lo.Map(releasable(all), func(old surplus, _ int) Step {
-		return a.plan.releaseStep(old, options.deferInUse)
+	// A set stays listed in its configured zone until its other zones are done, or a retry could not tell them apart.
+	unfinished := map[ledger.Key]bool{}
+	for _, old := range elsewhere {
+		if failedAtHome || r.remaining[old.Place] && len(r.errs) > 0 {
+			unfinished[old.setAnywhere()] = true
+		}
+	}
+	tried := lo.KeyBy(all, func(old surplus) Place { return old.Place })
+	a.result.Held = slices.DeleteFunc(a.result.Held, func(place Place) bool {
+		return lo.HasKey(tried, place) && !r.remaining[place] && !unfinished[place.setAnywhere()]
 	})
-	var elsewhere []Step
-	for i, result := range a.write(ctx, steps) {
-		r.noteResult(ctx, steps[i], result)
-		if r.ended[steps[i].place()] {
-			elsewhere = append(elsewhere, a.onOtherServers(steps[i])...)
-		}
-	}
-	for i, result := range a.write(ctx, elsewhere) {
-		if !r.absent(elsewhere[i], result) {
-			r.noteResult(ctx, elsewhere[i], result)
-		}
-	}
-	a.result.Held = lo.Reject(a.result.Held, func(place Place, _ int) bool { return r.ended[place] })
 	return r.deferred, failures(r.errs)
 }
 
-// absent reports whether another server had no claim to release. Most do not even have the zone.
-func (r *releases) absent(step Step, result writer.Result) bool {
-	if denied, ok := errors.AsType[*dns.UncheckedError](result.Err); ok && result.Untouched {
-		_, claimed := claimIn(ledger.PairIn(denied.Shown, step.Key, step.Zone.Rules()), r.plan.ID)
-		return !claimed
+func (r *releases) releaseEach(ctx context.Context, all []surplus, deferInUse bool) {
+	var writable []surplus
+	for _, old := range all {
+		switch {
+		case old.stays, r.behind[old.set()]:
+			r.remaining[old.Place] = true
+		case old.err == nil, old.has(r.plan.ID): // A server that denied the read may only have shown the configured one's claim.
+			writable = append(writable, old)
+		default:
+			r.noteFailure(old)
+		}
 	}
-	return result.Untouched && errors.Is(result.Err, dns.ErrNoZone) ||
-		result.Err == nil && !result.Changed && !result.Deferred
+	steps := lo.Map(writable, func(old surplus, _ int) Step { return r.plan.releaseStep(old, deferInUse) })
+	for i, result := range r.write(ctx, steps) {
+		r.noteResult(ctx, writable[i], result)
+	}
 }
 
-// noteObstacle handles a claim that gets no step.
-func (r *releases) noteObstacle(old surplus, options releaseOptions) {
-	denied := errors.Is(old.err, dns.ErrDenied)
+func (r *releases) noteResult(ctx context.Context, old surplus, result writer.Result) {
+	if denied, ok := errors.AsType[*dns.UncheckedError](result.Err); ok && result.Untouched && old.movesTo == old.Zone {
+		if old.pair = ledger.PairIn(denied.Shown, old.Key, old.zone.Rules()); !old.has(r.plan.ID) {
+			return
+		}
+	}
+	switch old.err = result.Err; {
+	case errors.Is(old.err, dns.ErrNoZone) && !r.Zones.Gone(ctx, old.Zone, old.Name):
+		r.fail(old)
+	case errors.Is(old.err, dns.ErrDenied) && old.movesTo == "":
+		r.fail(old) // Whoever may read the zone is expected to write it.
+	case old.err != nil:
+		r.noteFailure(old)
+	case result.Deferred:
+		r.remaining[old.Place] = true
+		r.deferred = append(r.deferred, deferral{surplus: old, certificate: result.Kept.Certificate})
+	case !result.Changed && old.movesTo != "": // The claim was not there.
+	case result.Kept.Reason != "" && result.Kept.Reason != ledger.KeptClaimed:
+		r.notify(Kept{Place: old.Place, Keep: result.Kept, Refusal: result.HostRefusal})
+	}
+}
+
+// noteFailure handles a claim that could not be released. A denial only warns while the holder lasts.
+func (r *releases) noteFailure(old surplus) {
 	switch {
-	case old.awaitsMove:
-		r.notify(old.movePending(r.plan.Holder))
-	case old.err == nil:
 	case errors.Is(old.err, dns.ErrNoZone):
-		r.ended[old.Place] = true
 		r.notify(ZoneGone{Zone: old.Zone})
-	case denied && old.moveProved:
-		r.ended[old.Place] = true
+	case old.leavesState():
 		r.notify(Forgotten{Place: old.Place, ID: r.plan.ID, Cause: old.err})
-	case denied && options.warnIfDenied:
+	case old.claimStays() && !r.plan.destroyed && !r.plan.Transient:
+		r.remaining[old.Place] = true
 		r.notify(NotReleased{Zone: old.Zone, Cause: old.err})
 	default:
-		r.errs = append(r.errs, &PlaceError{Place: old.Place, Doing: Releasing, Err: old.err})
+		r.fail(old)
 	}
 }
 
-func (r *releases) noteResult(ctx context.Context, step Step, result writer.Result) {
-	place := step.place()
-	r.ended[place] = result.Err == nil && !result.Deferred
-	switch {
-	case errors.Is(result.Err, dns.ErrNoZone) && r.Zones.Gone(ctx, place.Zone, place.Name):
-		r.ended[place] = true
-		r.notify(ZoneGone{Zone: place.Zone})
-	case errors.Is(result.Err, dns.ErrDenied) && step.moveProved:
-		r.ended[place] = true
-		r.notify(Forgotten{Place: place, ID: r.plan.ID, Cause: result.Err})
-	case result.Err != nil:
-		r.errs = append(r.errs, &PlaceError{Place: place, Doing: Releasing, Err: result.Err})
-	case result.Deferred:
-		r.deferred = append(r.deferred, Deferred{Place: place, Certificate: result.Kept.Certificate})
-	case result.Kept.Reason != "" && result.Kept.Reason != ledger.KeptClaimed:
-		r.notify(Kept{Place: place, Keep: result.Kept, Refusal: result.HostRefusal})
-	}
-}
-
-func (e *Engine) onOtherServers(step Step) []Step {
-	return lo.Map(e.Zones.OnOtherServers(step.Zone), func(zone *zones.Zone, _ int) Step {
-		step.Zone = zone
-		return step
-	})
+func (r *releases) fail(old surplus) {
+	r.remaining[old.Place] = true
+	r.errs = append(r.errs, &PlaceError{Place: old.Place, Doing: Releasing, Err: old.err})
 }

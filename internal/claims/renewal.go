@@ -15,7 +15,7 @@ import (
 
 // renewalView is what one resource knows about the records of its certificate.
 type renewalView struct {
-	statuses []placeStatus
+	records []checkedRecord
 	// resting means that its records are absent on purpose, and are put back for a renewal.
 	resting bool
 	// allNames has it judge the names that it does not claim too.
@@ -29,28 +29,21 @@ func (e *Engine) renewalProblems(
 	// A record at the end of a chain has another name than ACM's, so these go by target.
 	claimed, mended := map[string]bool{}, map[string]bool{}
 	var known []zones.Listed
-	for _, s := range view.statuses {
-		if !s.wanted {
-			continue
-		}
-		if s.record.Type == dns.CNAME {
-			target := ledger.ACMTarget(s.record)
+	for _, r := range view.records {
+		if r.Type == dns.CNAME {
+			target, willWrite := ledger.ACMTarget(r.record), []ledger.Status{ZoneChanged, ZoneMissing, ledger.RecordMissing}
 			claimed[target] = true
-			mended[target] = mended[target] || view.resting || s.zone != zoneInPlace || s.pair == ledger.RecordMissing
+			mended[target] = mended[target] || view.resting || slices.Contains(willWrite, r.status)
 		}
-		if s.seen.err == nil && !s.oldCopy {
-			known = append(known, zones.Listed{Zone: s.seen.zone, Info: s.seen.apex})
+		if r.err == nil {
+			known = append(known, r.zone)
 		}
 	}
 	known = lo.UniqBy(known, func(zone zones.Listed) *zones.Zone { return zone.Zone })
 	unmended := func(proof certs.Proof) bool { return !mended[ledger.ACMTarget(proof.Record)] }
 
 	checker := renewal.Checker{Zones: e.Zones, Resolver: e.Resolver, Known: known}
-	assess := checker.AssessQuietly
-	if slices.ContainsFunc(view.statuses, func(s placeStatus) bool { return s.oldCopy }) {
-		assess = checker.Assess // The zones alone do not show which copy serves.
-	}
-	problems := assess(ctx, certificate, renewal.Scope{
+	problems := checker.AssessQuietly(ctx, certificate, renewal.Scope{
 		Names:   func(proof certs.Proof) bool { return view.allNames || claimed[ledger.ACMTarget(proof.Record)] },
 		Records: unmended,
 	}).Failures()

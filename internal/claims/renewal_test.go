@@ -30,6 +30,10 @@ func TestARefreshWarnsOfARenewalThatWillFail(t *testing.T) {
 				v = b.validate(v)
 				sabotage(b, v.Certificate.String())
 				for _, result := range []claims.RefreshResult{b.refreshValidation(v), b.refresh(v.Holder, v.Wanted, v.Zones)} {
+					if kind == renewal.RecordMissing {
+						only[claims.Unseen](t, result.Notices[:1])
+						result.Notices = result.Notices[1:]
+					}
 					assert.Equal(t, kind, only[claims.WillNotRenew](t, result.Notices).Problems[0].Kind)
 				}
 			})

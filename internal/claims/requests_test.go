@@ -85,7 +85,7 @@ func TestRequestsForAHundredRecords(t *testing.T) {
 		for _, other := range []string{"example.org", "example.net"} {
 			b.Serving(awssim.CertificateSpec{Names: []string{other}})
 		}
-		assert.Equal(t, requestCounts{14, 1, 14}, b.lifecycle(domains(100), false))
+		assert.Equal(t, requestCounts{16, 2, 17}, b.lifecycle(domains(100), false))
 		assert.Empty(t, b.Calls("acm:DescribeCertificate"), "no certificate could match")
 		assert.LessOrEqual(t, len(b.Calls("acm:ListCertificates")), 5*2*17, "the deletes share their scans")
 	})
@@ -97,7 +97,7 @@ func TestRequestsForAHundredRecordsThatExist(t *testing.T) {
 		for _, record := range b.records(domains(100)...) {
 			b.Put(string(record.Name), "CNAME", record.Value)
 		}
-		assert.Equal(t, requestCounts{24, 1, 13}, b.lifecycle(domains(100), false))
+		assert.Equal(t, requestCounts{26, 2, 16}, b.lifecycle(domains(100), false))
 	})
 }
 
@@ -196,7 +196,7 @@ func TestOnePollServesAllWhoWait(t *testing.T) {
 
 func TestClaimsOnOneNameFoldIntoOneSwap(t *testing.T) {
 	run(t, latent, func(t *testing.T, b *bed) {
-		assert.Equal(t, requestCounts{5, 1, 4}, b.lifecycle(slices.Repeat(onlyApex, 10), false))
+		assert.Equal(t, requestCounts{7, 2, 7}, b.lifecycle(slices.Repeat(onlyApex, 10), false))
 	})
 }
 
@@ -211,7 +211,7 @@ func TestRequestsForOneRecordInALargeZone(t *testing.T) {
 		for batch := range slices.Chunk(others, 1000) {
 			require.NoError(t, b.Change(b.Zone, batch...))
 		}
-		assert.Equal(t, requestCounts{7, 2, 8}, b.lifecycle([]string{"app5000.example.com"}, false))
+		assert.Equal(t, requestCounts{9, 3, 11}, b.lifecycle([]string{"app5000.example.com"}, false))
 	})
 }
 

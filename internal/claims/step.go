@@ -33,15 +33,12 @@ type Step struct {
 	// scope and keepIfInUse are the holder's, for the certificate check.
 	scope       certs.Scope
 	keepIfInUse *bool
-	// moveProved means that DNS is shown not to look in the zone any more.
-	moveProved bool
+
 	// rewrite means that the cache shows a write that the host has lost.
 	rewrite bool
 }
 
 func (s Step) forLedger() ledger.Step { return ledger.Step{Key: s.Key, Action: s.Action} }
-
-func (s Step) place() Place { return Place{Zone: s.Zone.ID, Key: s.Key} }
 
 func zoneOfStep(step Step) *zones.Zone { return step.Zone }
 

@@ -70,25 +70,30 @@ func (u usageChecker) isOffChain(ctx context.Context, record, wanted dns.Record)
 	return err == nil && ledger.PairIn(read, ledger.KeyOf(wanted), dns.Rules{}).Serves(wanted)
 }
 
-// delegatedAway reports whether the step's own zone shows that DNS does not look for the record there.
-func (u usageChecker) delegatedAway(ctx context.Context, freshness dns.Freshness) bool {
+// walk knows the step's own zone, so it needs no right to list zones.
+func (u usageChecker) walk(ctx context.Context, name dns.Name, freshness dns.Freshness) zones.Walk {
 	apex, err := u.step.Zone.Apex(ctx)
-	return err == nil && is[*zones.DelegatedError](u.step.Zone.CheckOwn(ctx, apex, u.step.Key.Name, freshness))
+	if err != nil {
+		return zones.Walk{Err: err}
+	}
+	own := zones.Listed{Zone: u.step.Zone, Info: apex}
+	return u.Zones.Walk(ctx, zones.Query{Name: name, Known: []zones.Listed{own}, Freshness: freshness})
 }
 
-// zoneServing gives the step's own zone if that serves a name, which needs no right to list zones.
+// delegatedAway reports whether the step's own zone shows that DNS does not look for the record there.
+// A zone that is ruled out for any other reason may be about to serve.
+func (u usageChecker) delegatedAway(ctx context.Context, freshness dns.Freshness) bool {
+	return u.walk(ctx, u.step.Key.Name, freshness).Delegates(u.step.Zone.ID)
+}
+
+// zoneServing gives the zone that serves a name, or would if the step's own zone were in use.
 func (u usageChecker) zoneServing(ctx context.Context, name dns.Name) (*zones.Zone, error) {
-	own := u.step.Zone
-	apex, err := own.Apex(ctx)
-	if err != nil {
-		return nil, err
+	walk, own := u.walk(ctx, name, dns.Cached), u.step.Zone
+	if walk.Err == nil && !walk.Delegates(own.ID) && (walk.MayServe(own.ID) || walk.Why(own.ID) != nil) {
+		return own, nil
 	}
-	if name.Within(apex.Name) {
-		if err := own.CheckOwn(ctx, apex, name, dns.Cached); !errors.Is(err, zones.ErrUnusable) {
-			return own, err
-		}
-	}
-	return u.Zones.Find(ctx, dns.Record{Name: name, Type: dns.CAA}, dns.Cached)
+	zone, err := walk.Closest()
+	return zone.Zone, err
 }
 
 func (u usageChecker) readServed(ctx context.Context, name dns.Name) (dns.Sets, error) {

@@ -97,7 +97,7 @@ func (u usageChecker) findUnlisted(ctx context.Context, zone *zones.Zone) (dns.N
 }
 
 func (u usageChecker) findUnlistedBelow(ctx context.Context, parent *zones.Zone, cut dns.Name) (dns.Name, error) {
-	child, err := u.Zones.Find(ctx, dns.Record{Name: cut, Type: dns.CAA}, dns.Cached)
+	child, err := u.zoneServing(ctx, cut)
 	switch {
 	case errors.Is(err, zones.ErrUnusable), errors.Is(err, dns.ErrDenied), err == nil && child.ID == parent.ID:
 		return "", nil

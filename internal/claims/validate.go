@@ -87,7 +87,7 @@ func (a *applier) prepareValidation(ctx context.Context, v Validation, watch *ce
 func (p plan) recordsByDomain(proofs []certs.Proof) map[dns.Name]Record {
 	placed, byDomain := map[dns.Record]Record{}, map[dns.Name]Record{}
 	for _, claim := range slices.Backward(p.claims) { // The current copy comes before an old one.
-		placed[claim.Record.Record] = claim.Record
+		placed[claim.record] = Record{Zone: claim.Zone, Record: claim.record}
 	}
 	for _, proof := range proofs {
 		byDomain[proof.Domain] = placed[proof.Record]
@@ -101,30 +101,22 @@ func (a *applier) applyValidation(ctx context.Context, v Validation, watch *cert
 	case waiting && v.Wait:
 		return a.apply(ctx, func(ctx context.Context) error { return a.awaitIssuance(ctx, v, watch, renewing) })
 	case !waiting && v.Transient && v.Known:
-		if err := a.planOnlyLeftovers(ctx); err != nil {
-			return err
-		}
+		a.planOnlyLeftovers()
 	}
 	return a.apply(ctx, nil)
 }
 
 // planOnlyLeftovers is for a transient holder whose certificate needs no record now.
 // It claims nothing, and releases what a killed run may have left.
-func (a *applier) planOnlyLeftovers(ctx context.Context) error {
-	observations, err := a.observe(ctx, lo.Without(a.plan.claimedPlaces(), a.result.Held...), dns.Cached)
-	for _, seen := range observations {
-		if _, claimed := claimIn(seen.pair, a.plan.ID); claimed {
-			a.result.Held = append(a.result.Held, seen.Place)
-		}
-	}
+func (a *applier) planOnlyLeftovers() {
+	a.result.Held = a.plan.stillHeld(a.result.Held)
 	held := setOf(a.result.Held)
 	a.plan.claims = nil
 	a.plan.releases = lo.Filter(a.plan.releases, func(old surplus, _ int) bool { return held[old.Place] })
-	return err
 }
 
 func (a *applier) awaitIssuance(ctx context.Context, v Validation, watch *certs.Watch, renewing bool) error {
-	records := lo.Map(a.plan.claims, func(claim placement, _ int) Record { return claim.Record })
+	records := lo.Map(a.plan.claims, func(claim placement, _ int) Record { return Record{Zone: claim.Zone, Record: claim.record} })
 	nextDiagnosis := time.Now().Add(slowAfter)
 	err := watch.Until(ctx, func(c certs.Certificate) (bool, error) {
 		if renewing && c.Renewal == certs.Failed {
@@ -162,7 +154,7 @@ func (e *Engine) RefreshValidation(ctx context.Context, v Validation) (RefreshRe
 	if err != nil {
 		return RefreshResult{}, certificate, wait.Explain(ctx, err)
 	}
-	result, statuses, err := e.refresh(ctx, v.Holder, v.Wanted, v.Zones)
+	result, checked, err := e.refresh(ctx, v.Request)
 	if err != nil {
 		return result, certificate, err
 	}
@@ -173,7 +165,7 @@ func (e *Engine) RefreshValidation(ctx context.Context, v Validation) (RefreshRe
 
 	// An excluded name is the user's own business, until ACM reports trouble that it may explain.
 	trouble := troubleOf(certificate)
-	view := renewalView{statuses: statuses, resting: v.Transient, allNames: trouble != nil}
+	view := renewalView{records: checked, resting: v.Transient, allNames: trouble != nil}
 	if problems := e.renewalProblems(ctx, certificate, view); len(problems) > 0 {
 		result.Notices = append(result.Notices, e.warnOnce(certificate, problems)...)
 	} else if trouble != nil && (certificate.Status.Dead() || !certificate.Active()) {

@@ -91,7 +91,7 @@ func TestCentralZonesAreReadOnceAndAccountsSideBySide(t *testing.T) {
 		start := time.Now()
 		assert.Equal(t, accounts*perAccount, b.checked(cli.Clean, args...).Certificates)
 		assert.Less(t, time.Since(start), 12*time.Second, "one account takes about 6 seconds")
-		assert.Len(t, b.Calls("route53:*"), 2)
+		assert.Len(t, b.Calls("route53:*"), 2+accounts, "each account is asked once for zones of its own")
 		var assumedBy []awssim.Account
 		for _, call := range b.Calls("sts:AssumeRole") {
 			if strings.HasSuffix(dnsRole, call.Resource) {

@@ -69,6 +69,11 @@ func describeFinding(f fleet.Finding, call invocation) (problem, action string) 
 		return fmt.Sprintf("it is claimed by %s, and was changed to %s", owners, text.List(f.Pair.Sets[f.Name])),
 			either(f.Pair.Set().IsProxied(), "Turn the proxy off for that record (DNS only).",
 				"Restore the old value; or delete the record and apply a configuration that claims it.")
+	case fleet.ClaimNotServed:
+		return fmt.Sprintf("claim %s of %s on %s is only in a zone that DNS does not use for it: %v",
+				f.Claim.ID, f.Claim.Owner, f.Pair.Key, f.RuledOut),
+			"Have that owner apply with the zone that serves, or correct the delegation. If the claim is a leftover, run: " +
+				call.suggest(fmt.Sprintf("release --claim-id %s --zone %s --yes", f.Claim.ID, text.ShellWord(f.Zone.ID)), f.Entry)
 	case fleet.CertificateGone:
 		return fmt.Sprintf("claim %s of %s is for the certificate %+q, which no longer exists",
 				f.Claim.ID, f.Claim.Owner, f.Claim.Cert),

@@ -151,6 +151,9 @@ func (p Program) survey(ctx context.Context, line grammar, command surveyCommand
 		result.notes = append(result.notes, fmt.Sprintf("The search for certificates was limited to %s.", text.Join(regions)))
 	}
 
+	if accounts.SkippedOwnZones() {
+		result.notes = append(result.notes, "An account that may not list zones was taken to have none of its own.")
+	}
 	_, onlyLists := command.(*listCommand)
 	for _, gap := range survey.Gaps() {
 		needless := len(settings.Hosts) > 0 && (onlyLists || is[*zones.ListError](gap))

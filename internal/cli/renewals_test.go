@@ -150,7 +150,9 @@ func TestATwinZoneThatServesIsFoundAndRepaired(t *testing.T) {
 		}
 		b.run(cli.Clean, "repair", "--name", apex, "--yes")
 		twin.RequireClaimed(apex)
-		b.run(cli.Clean, "audit")
+		stdout, _ = b.run(cli.Findings, "audit")
+		assert.Contains(t, stdout, "claim_not_served: "+apex)
+		b.run(cli.Clean, "audit", "--ignore", "claim_not_served")
 	})
 }
 

@@ -26,7 +26,7 @@ type Host interface {
 type Zone interface {
 	// Describe gives all that the host says about the zone.
 	Describe(ctx context.Context, freshness Freshness) (ZoneInfo, error)
-	// Apex gives at least the id, the name and the name servers, at the least cost
+	// Apex gives at least the id, the name and one kind of name servers, at the least cost
 	// to a caller that reads the zone anyway.
 	Apex(ctx context.Context) (ZoneInfo, error)
 	// Rules makes no request.
@@ -98,10 +98,13 @@ func (e *UncheckedError) Unwrap() error { return e.Cause }
 
 // ZoneInfo describes a zone.
 type ZoneInfo struct {
-	ID          ZoneID
-	Name        Name
-	NameServers []Name
-	Private     bool
+	ID   ZoneID
+	Name Name
+	// AssignedServers are the name servers that the host gave the zone, if it assigns any.
+	AssignedServers []Name
+	// OwnServers are those in the NS set at the zone's apex, which people can edit.
+	OwnServers []Name
+	Private    bool
 	// DNAME is the one at the apex, if any. Only a name server can have it.
 	DNAME Set
 	// MayLoseChanges means that a failover can drop a commit until [Zone.Await] returns.
@@ -112,6 +115,14 @@ type ZoneInfo struct {
 	Flattens bool
 	// NotServing, if set, says why the host does not answer for the zone. It completes "the zone ...".
 	NotServing string
+}
+
+// Servers are those to which the zone must be delegated, as far as that is known.
+func (z ZoneInfo) Servers() []Name {
+	if len(z.AssignedServers) > 0 {
+		return z.AssignedServers
+	}
+	return z.OwnServers
 }
 
 func (z ZoneInfo) String() string { return fmt.Sprintf("%s (%s)", z.Name, z.ID) }
@@ -127,6 +138,8 @@ type Rules struct {
 	SidecarLimit, SetLimit Size
 	// ValuesBesideCNAME means that TXT and CAA values may share a name with a CNAME.
 	ValuesBesideCNAME bool
+	// MayFlatten means that a zone can have [ZoneInfo.Flattens] set, which only its description shows.
+	MayFlatten bool
 	// UnlistedCAA are values that the host may serve, without listing them, in every CAA set that exists.
 	UnlistedCAA []string
 }

@@ -96,7 +96,7 @@ func Run(ctx context.Context, request Request) (Report, error) {
 		var clients [Clients]dns.Zone
 		for i := range clients {
 			if engine, err = request.Connect(ctx); err == nil {
-				clients[i], err = engine.Zones.Routed(e.zone.ID, e.zone.Info.Name)
+				clients[i], err = engine.Zones.Reach(ctx, e.zone.ID, e.zone.Info.Name)
 			}
 			if err != nil {
 				return Report{}, err

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,15 +75,10 @@ func (e *examination) reach(ctx context.Context, selector zones.Selector) error 
 	if len(found) > 1 {
 		return fmt.Errorf("%s and %s have the same name; give --zone the id of one", found[0].Info, found[1].Info)
 	}
-	zone, err := e.engine.Zones.Routed(found[0].ID, found[0].Info.Name)
-	if err != nil {
-		return err
+	zone, err := e.engine.Zones.Open(ctx, found[0].ID, dns.Record{Name: found[0].Info.Name})
+	if e.zone = zone; err == nil {
+		_, err = zone.Read(ctx, []dns.Name{NewName(zone.Info.Name)}, dns.Fresh)
 	}
-	info, err := zone.Describe(ctx, dns.Cached)
-	if err == nil {
-		_, err = zone.Read(ctx, []dns.Name{NewName(info.Name)}, dns.Fresh)
-	}
-	e.zone = zones.Listed{Zone: zone, Info: info}
 	return err
 }
 
@@ -100,23 +96,26 @@ func (e *examination) checkPublic(context.Context) Result {
 	return Result{}
 }
 
-// checkDelegated asks the parent zones that are in reach, and then public DNS.
+// checkDelegated asks the zones that are in reach, and then public DNS.
 func (e *examination) checkDelegated(ctx context.Context) Result {
-	zone := e.zone.Info
-	if err := e.engine.Zones.Check(ctx, e.zone.Zone, zone, NewName(zone.Name), dns.Cached); err != nil {
-		return Result{Err: err}
+	if e.zone.Info.Private || e.zone.Info.NotServing != "" {
+		return Result{Status: Skipped, Detail: "the zone is not public"}
 	}
-	if e.engine.Resolver.Off() {
+	walk := e.engine.Zones.Walk(ctx, zones.Query{Name: NewName(e.zone.Info.Name), Known: []zones.Listed{e.zone}})
+	err := cmp.Or(walk.Err, walk.Why(e.zone.ID))
+	if err == nil && e.engine.Resolver.Off() {
 		return Result{Status: Skipped, Detail: "there is no resolver to ask; give one with --resolver"}
+	} else if err == nil {
+		err = e.engine.Zones.Confirm(ctx, e.zone)
 	}
-	servers, known := e.engine.Resolver.NameServers(ctx, zone.Name)
-	if !known {
-		err := fmt.Errorf("the resolver gave no answer about the name servers of %s", zone.Name)
+	if elsewhere, ok := errors.AsType[*zones.ElsewhereError](err); ok {
+		return Result{Err: err, Remedy: elsewhere.Remedy() + " If the resolver sees a private zone, give --resolver."}
+	} else if _, silent := errors.AsType[*publicdns.NoAnswerError](err); silent {
 		return Result{Err: err, Remedy: "Check the delegation. Or give another resolver, or off, with --resolver."}
 	}
-	if !publicdns.Leads(servers, zone) {
-		problem := publicdns.NotDelegated{Zone: zone, Found: servers}
-		return Result{Err: problem, Remedy: problem.Remedy() + " If the resolver sees a private zone, give --resolver."}
+	if err != nil {
+		return Result{Err: err}
 	}
+	servers, _ := e.engine.Resolver.NameServers(ctx, e.zone.Info.Name)
 	return Result{Detail: "to " + text.Join(servers)}
 }

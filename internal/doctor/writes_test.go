@@ -17,6 +17,7 @@ import (
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/doctor"
+	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/test/conformance"
 	"terraform-provider-shared/internal/test/memhost"
 	"terraform-provider-shared/internal/test/simtest"
@@ -87,7 +88,7 @@ func examine(ctx context.Context, t *testing.T, store *memhost.Store, wrong flaw
 	}
 	connect := func(context.Context) (*claims.Engine, error) {
 		sound := memhost.Host{Store: store, Wire: &memhost.Direct{Store: store, Latency: 10 * time.Millisecond}}
-		directory := zones.New(nil, zones.Route{Host: flawedHost{Host: sound, flaw: wrong}})
+		directory := zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Host: flawedHost{Host: sound, flaw: wrong}})
 		catalog := certs.NewCatalog(noCertificates{}, certs.Policy{Regions: []certs.Region{"us-east-1"}})
 		return claims.New(directory, catalog, nil, writer.Options{}), nil
 	}

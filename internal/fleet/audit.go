@@ -20,6 +20,7 @@ type FindingKind string
 const (
 	ClaimedMissing  FindingKind = "claimed_record_missing"
 	ClaimedChanged  FindingKind = "claimed_record_changed"
+	ClaimNotServed  FindingKind = "claim_not_served"
 	CertificateGone FindingKind = "certificate_gone"
 	Unneeded        FindingKind = "record_unneeded"
 	Unused          FindingKind = "record_unused"
@@ -32,7 +33,7 @@ var FindingKinds = []FindingKind{
 	FindingKind(renewal.RecordMissing), FindingKind(renewal.RecordWrong), FindingKind(renewal.NoUsableZone),
 	FindingKind(renewal.NotDelegated), FindingKind(renewal.CAAForbids), FindingKind(renewal.RenewalFailed),
 	FindingKind(renewal.RenewalPending), FindingKind(renewal.Expired), FindingKind(renewal.Revoked),
-	ClaimedMissing, ClaimedChanged, CertificateGone, Unneeded, Unused, Unreadable, NearlyFull,
+	ClaimedMissing, ClaimedChanged, ClaimNotServed, CertificateGone, Unneeded, Unused, Unreadable, NearlyFull,
 }
 
 // Finding is one problem.
@@ -44,8 +45,9 @@ type Finding struct {
 	// Problem and AtRisk are set if a renewal is at risk. The first certificate to renew comes first.
 	Problem renewal.Problem
 	AtRisk  []certs.Certificate
-	// Claim is set for CertificateGone.
-	Claim ledger.Claim
+	// Claim is set for CertificateGone, and with RuledOut for ClaimNotServed.
+	Claim    ledger.Claim
+	RuledOut error
 }
 
 // Audit finds what stops the renewal of certificates in use, and the claims and records that need attention.
@@ -61,6 +63,7 @@ func (s *Survey) Audit(ctx context.Context) []Finding {
 	lookup := s.newClaimLookup(dns.Cached)
 	for _, entry := range s.Entries {
 		findings = append(findings, s.auditEntry(ctx, lookup, entry, reported[entry.Place()])...)
+		findings = append(findings, s.auditServed(ctx, entry)...)
 	}
 	for _, work := range s.Kept(ctx, lo.Reject(s.Entries, func(e Entry, _ int) bool { return reported[e.Place()] })) {
 		if work.Outcome.Changed && work.Outcome.Sidecar == nil {
@@ -135,6 +138,33 @@ func (s *Survey) auditEntry(ctx context.Context, lookup *claimLookup, entry Entr
 	}
 	for _, claim := range lookup.goneClaims(ctx, entry) {
 		report(CertificateGone, claim)
+	}
+	return findings
+}
+
+// auditServed finds the claims that are only in a zone which is ruled out, as their own plans do.
+func (s *Survey) auditServed(ctx context.Context, entry Entry) (findings []Finding) {
+	if len(entry.Sidecar.Claims()) == 0 || entry.Zone.Info.Private && !ledger.IsACM(entry.record()) {
+		return nil
+	}
+	walk := s.checker.Walk(ctx, entry.Pair.Name)
+	why := walk.Why(entry.Zone.ID)
+	if s.gap(walk.Err); why == nil {
+		return nil
+	}
+	var served []ledger.Claim
+	for _, zone := range walk.Serving {
+		read, err := zone.Read(ctx, entry.Pair.Names(), dns.Cached)
+		s.gap(err)
+		sidecar, _ := ledger.PairIn(read, entry.Pair.Key, zone.Rules()).Sidecar()
+		served = append(served, sidecar.Claims()...)
+	}
+	for _, claim := range entry.Sidecar.Claims() {
+		if !slices.ContainsFunc(served, func(other ledger.Claim) bool { return other.ID == claim.ID }) {
+			findings = append(findings, Finding{
+				Kind: ClaimNotServed, Name: entry.Pair.Name, Entry: entry, Claim: claim, RuledOut: why,
+			})
+		}
 	}
 	return findings
 }

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -12,7 +11,6 @@ import (
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/renewal"
-	"terraform-provider-shared/internal/zones"
 )
 
 // Need is one of ACM's records, with the live certificates that list it.
@@ -80,7 +78,7 @@ func (s *Survey) place(ctx context.Context, need Need) Need {
 	if trail := s.checker.Follow(ctx, need.Record); trail.Arrives(need.Record) {
 		for _, hop := range trail.Hops {
 			// The first name's zone is known to be unusable if it could not be located.
-			if zone := s.zone(hop.Zone.ID); zone != nil && (err == nil || hop.Name != need.Record.Name) {
+			if zone := s.zone(hop.Zone.Info.ID); zone != nil && (err == nil || hop.Name != need.Record.Name) {
 				need.Entry, need.Unplaced = zone.entry(cnameKey(hop.Name)), nil
 				need.chain = append(need.chain, need.Entry)
 			}
@@ -89,26 +87,24 @@ func (s *Survey) place(ctx context.Context, need Need) Need {
 	return need
 }
 
-// locate finds the surveyed zone in which ACM looks for a record.
+// locate finds the surveyed zone in which ACM looks for a record. Where DNS does not settle it,
+// the user's choice of one zone does.
 func (s *Survey) locate(ctx context.Context, record dns.Record) (*Zone, error) {
-	serving, err := s.checker.Locate(ctx, record)
-	if err == nil {
-		if zone := s.zone(serving.ID); zone != nil {
-			return zone, nil
-		}
-		return nil, fmt.Errorf("%s is served by zone %s, which was not read", record.Name, serving.Info)
+	walk := s.checker.Walk(ctx, record.Name)
+	s.gap(walk.Err)
+	serving, err := walk.Closest()
+	if err == nil && !walk.MayServe(serving.ID) {
+		err = walk.Why(serving.ID)
 	}
-	if outside, outOfReach := errors.AsType[*renewal.OutOfReachError](err); outOfReach {
-		err = outside.Cause
-	} else if !errors.Is(err, zones.ErrUnusable) {
-		s.gap(err)
+	if chosen := s.holders(walk); walk.Err == nil && err != nil && len(chosen) == 1 {
+		serving, err = chosen[0], nil
+	}
+	if err != nil {
 		return nil, err
+	} else if zone := s.zone(serving.ID); zone != nil {
+		return zone, nil
 	}
-	// Where DNS does not settle it, the user's choice of one zone does.
-	if chosen := s.holders(ctx, record.Name); len(chosen) == 1 && s.zone(chosen[0].ID) != nil {
-		return s.zone(chosen[0].ID), nil
-	}
-	return nil, err
+	return nil, fmt.Errorf("%s is served by zone %s, which was not read", record.Name, serving.Info)
 }
 
 // requirePlaced counts it as a gap if a certificate in use has a name with no zone.

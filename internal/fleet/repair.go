@@ -66,9 +66,7 @@ func (s *Survey) PlanRepair(ctx context.Context) Repairs {
 			restore := ledger.Restore{Record: need.Record, TTL: repairTTL, Account: need.Certificates[0].ARN.Tag()}
 			repairs.Plan = append(repairs.Plan, Work{Entry: need.Entry, Action: restore, asRead: true})
 			planned[need.Place()] = true
-			if apex, err := need.Zone.Apex(ctx); err == nil {
-				s.remark(s.checker.CheckDelegation(ctx, apex))
-			}
+			s.remark(s.checker.CheckDelegation(ctx, need.Zone.Listed))
 		}
 	}
 	repairs.Plan = worthShowing(s.withLifts(ctx, s.decide(ctx, repairs.Plan)))

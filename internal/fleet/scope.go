@@ -65,14 +65,14 @@ func (s *Survey) judges(ctx context.Context, proof certs.Proof) bool {
 }
 
 func (s *Survey) inZones(ctx context.Context, name dns.Name) bool {
-	return len(s.scope.Zones) == 0 || len(s.holders(ctx, name)) > 0
+	return len(s.scope.Zones) == 0 || len(s.holders(s.checker.Walk(ctx, name))) > 0
 }
 
 // holders lists the chosen public zones that a name is in, and that do not delegate it.
-func (s *Survey) holders(ctx context.Context, name dns.Name) []zones.Listed {
-	return lo.Filter(s.checker.Known, func(zone zones.Listed, _ int) bool {
-		return name.Within(zone.Info.Name) && !zone.Info.Private &&
-			zone.CheckOwn(ctx, zone.Info, name, dns.Cached) == nil
+func (s *Survey) holders(walk zones.Walk) []zones.Listed {
+	return lo.Filter(slices.Concat(walk.Serving, walk.RuledOut), func(zone zones.Listed, _ int) bool {
+		chosen := slices.ContainsFunc(s.checker.Known, func(known zones.Listed) bool { return known.ID == zone.ID })
+		return len(s.scope.Zones) > 0 && chosen && !zone.Info.Private && !walk.Delegates(zone.ID)
 	})
 }
 

@@ -116,8 +116,8 @@ func (s *Survey) Read(ctx context.Context, scope Scope) {
 		}
 		return read
 	}))
-	if len(scope.Zones) > 0 {
-		s.checker.Known, s.checker.Unlisted = listed, nil
+	if s.checker.Known = listed; len(scope.Zones) > 0 {
+		s.checker.Unlisted = nil
 	}
 	for _, zone := range s.zones {
 		for name := range zone.sets {
@@ -131,7 +131,7 @@ func (s *Survey) Read(ctx context.Context, scope Scope) {
 }
 
 func readZone(ctx context.Context, zone zones.Listed) (_ *Zone, err error) {
-	// Only Route 53 has no setting that hides a CNAME, and its rate is too low to ask in vain.
+	// A list of zones says all that matters only in Route 53, whose rate is too low to ask in vain.
 	if kind, _ := zone.ID.Split(); kind != dns.Route53 {
 		if zone.Info, err = zone.Describe(ctx, dns.Cached); err != nil {
 			return nil, err

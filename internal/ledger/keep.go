@@ -26,6 +26,7 @@ const (
 	// The record is not ours to delete.
 	KeptChanged  KeepReason = "it was changed outside this provider"
 	KeptExternal KeepReason = "this provider did not create it"
+	KeptOldZone  KeepReason = "the resource was moving out of that zone, and DNS may still look there"
 
 	// A certificate needs it, or may: see [Evidence.Objection].
 	KeptInUse        KeepReason = "a certificate that is in use or exported needs it"

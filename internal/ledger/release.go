@@ -20,6 +20,9 @@ type Release struct {
 	// Defer keeps the last claim for as long as a certificate in use needs the record.
 	Defer bool
 
+	// LeaveRecord has the last release take only the sidecar, from a zone that a resource is leaving while it may
+	// still serve. A record that a certificate can need follows the check instead.
+	LeaveRecord bool
 	// keep, if set, is why the host will remove nothing here.
 	keep KeepReason
 }
@@ -52,6 +55,9 @@ func (r Release) apply(before draft, in stepContext) (draft, Outcome) {
 		return after, Outcome{Kept: foreign}
 	case r.keep != "":
 		return after, Outcome{Kept: Keep{Reason: r.keep}}
+	case r.LeaveRecord && !IsACM(record) && !mayStartChain(record):
+		after.sidecar = nil
+		return after, Outcome{Kept: Keep{Reason: KeptOldZone}}
 	}
 
 	who := releaser{from: before.sidecar, cert: r.Cert, sweeping: r.RemoveUnclaimed, vouches: r.AccountVouchedFor}

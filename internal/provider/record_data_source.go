@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/provider/input"
@@ -73,7 +74,7 @@ func (d *recordDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	}
 	ctx, cancel := context.WithTimeout(ctx, state.DefaultTimeouts[messages.Reading])
 	defer cancel()
-	zone, pair, err := d.client.engine.Lookup(ctx, m.Record(), input.ZoneID.Read(m.ZoneID))
+	zone, pair, err := d.client.engine.Lookup(ctx, claims.Record{Zone: input.ZoneID.Read(m.ZoneID), Record: m.Record()}, dns.Fresh)
 	var sidecar *ledger.Sidecar
 	if err == nil {
 		sidecar, err = pair.Sidecar()

@@ -102,7 +102,7 @@ func parseImportID(id string) (record claims.Record, err error) {
 
 // find reads a record from DNS. With no value asked for, its set must have only one.
 func (r *recordResource) find(ctx context.Context, asked claims.Record) (*state.Resource, error) {
-	zone, pair, err := r.engine.Lookup(ctx, asked.Record, asked.Zone)
+	zone, pair, err := r.engine.Lookup(ctx, asked, dns.Cached)
 	if err != nil {
 		return nil, err
 	}

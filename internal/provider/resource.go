@@ -78,8 +78,8 @@ func (r *claimResource) refresh(ctx context.Context, current *state.Resource) (d
 			"apply, so it made no call. The plan assumes that the records have not changed.")
 		return diags
 	}
-	// Only an apply ends these two, whatever DNS shows.
-	if current.Status() == claims.Unclaimed || current.Status() == claims.Incomplete {
+	// Only an apply ends this, whatever DNS shows.
+	if current.Status() == claims.Incomplete {
 		return nil
 	}
 	ctx, cancel := current.WithTimeout(ctx, messages.Reading)

@@ -3,8 +3,6 @@ package publicdns
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/samber/lo"
 
@@ -12,31 +10,11 @@ import (
 	"terraform-provider-shared/internal/text"
 )
 
-// Problem is something in public DNS that stops ACM, such as a [NotDelegated], an [Unresolved] or a [Forbidden].
+// Problem is something in public DNS that stops ACM, such as an [Unresolved] or a [Forbidden].
 type Problem interface {
 	error
 	// Remedy is the next step, as a sentence.
 	Remedy() string
-}
-
-// NotDelegated says that public DNS looks for a zone's names elsewhere.
-type NotDelegated struct {
-	Zone  dns.ZoneInfo
-	Found []dns.Name
-}
-
-func (p NotDelegated) Error() string {
-	found := "no name servers"
-	if len(p.Found) > 0 {
-		found = "the name servers " + text.Join(p.Found)
-	}
-	return fmt.Sprintf("public DNS has %s for %s, but zone %s is served by %s",
-		found, p.Zone.Name, p.Zone.ID, text.Join(p.Zone.NameServers))
-}
-
-// Remedy implements [Problem].
-func (NotDelegated) Remedy() string {
-	return "Set the zone's own name servers at the registrar, or in the parent zone."
 }
 
 // Flattened says that a zone answers for every CNAME with its target's addresses.
@@ -105,33 +83,6 @@ func (p Forbidden) Remedy() string {
 func (r *Resolver) CheckCAA(ctx context.Context, domain dns.Name) Problem {
 	if set, known := r.CAA(ctx, domain); known && !dns.AllowsAmazon(set.Values, domain != domain.Base()) {
 		return Forbidden{Domain: domain, Set: set}
-	}
-	return nil
-}
-
-// Leads reports whether any of the name servers that public DNS gives is a zone's own.
-func Leads(servers []dns.Name, zone dns.ZoneInfo) bool {
-	return slices.ContainsFunc(servers, func(server dns.Name) bool { return slices.Contains(zone.NameServers, server) })
-}
-
-// CheckRecord says why a CNAME is not seen, or gives nil. The zone is the one that holds it, if that is known.
-func (r *Resolver) CheckRecord(ctx context.Context, record dns.Record, zone dns.ZoneInfo) Problem {
-	if zone.Flattens {
-		return Flattened{Zone: zone}
-	}
-	target, known := r.Target(ctx, record.Name)
-	// ACM takes its target with or without the underscore.
-	if known && strings.TrimPrefix(string(target), "_") == strings.TrimPrefix(record.Value, "_") {
-		return nil
-	}
-	if len(zone.NameServers) > 0 {
-		servers, known := r.NameServers(ctx, zone.Name)
-		if known && !Leads(servers, zone) {
-			return NotDelegated{Zone: zone, Found: servers}
-		}
-	}
-	if known {
-		return Unresolved{Wanted: record, Found: target}
 	}
 	return nil
 }

@@ -29,7 +29,7 @@ func TestParseAddress(t *testing.T) {
 
 func TestOffIsNotSilence(t *testing.T) {
 	off := publicdns.New(publicdns.Off)
-	_, known := off.NameServers(t.Context(), "example.com")
+	_, known := off.Target(t.Context(), "example.com")
 	assert.True(t, off.Off())
 	assert.False(t, known)
 
@@ -86,23 +86,8 @@ func TestProblemsNameTheCauseAndTheRemedy(t *testing.T) {
 	b.Put("app.example.com", "CNAME", "site.example.com")
 	b.Put("site.example.com", "CAA", `0 issue "amazon.com"`, `0 issuewild ";"`)
 	resolver, ctx := publicdns.New(publicdns.Address(b.Resolver)), t.Context()
-	record := func(name dns.Name, value string) dns.Record {
-		return dns.Record{Name: name, Type: dns.CNAME, Value: value}
-	}
-	servers, _ := resolver.NameServers(ctx, "example.com")
-	zone := dns.ZoneInfo{ID: "Z1", Name: "example.com", NameServers: servers}
-	other := dns.ZoneInfo{ID: "Z2", Name: "example.com", NameServers: []dns.Name{"ns.example.net"}}
-
-	assert.Nil(t, resolver.CheckRecord(ctx, record("_a.example.com", "_b.acm-validations.aws"), zone))
 	assert.Nil(t, resolver.CheckCAA(ctx, "app.example.com"))
-	for cause, problem := range map[string]publicdns.Problem{
-		"points to b.acm-validations.aws":     resolver.CheckRecord(ctx, record("_a.example.com", "c.example"), zone),
-		"does not resolve":                    resolver.CheckRecord(ctx, record("_b.example.com", "c.example"), zone),
-		"zone Z2 is served by ns.example.net": resolver.CheckRecord(ctx, record("_b.example.com", "c.example"), other),
-		"flattens every CNAME":                resolver.CheckRecord(ctx, dns.Record{}, dns.ZoneInfo{Flattens: true}),
-		"the CAA set at site.example.com":     resolver.CheckCAA(ctx, "*.app.example.com"),
-	} {
-		require.ErrorContains(t, problem, cause)
-		assert.NotEmpty(t, problem.Remedy())
-	}
+	problem := resolver.CheckCAA(ctx, "*.app.example.com")
+	require.ErrorContains(t, problem, "the CAA set at site.example.com")
+	assert.NotEmpty(t, problem.Remedy())
 }

@@ -170,10 +170,13 @@ func (r *Resolver) Set(ctx context.Context, name dns.Name, kind dns.Type) (set d
 	return set, true
 }
 
-// NameServers gives those that a zone is delegated to, which may be none.
-func (r *Resolver) NameServers(ctx context.Context, zone dns.Name) (servers []dns.Name, known bool) {
+// NameServers gives those that a zone is delegated to, which may be none. A resolver that is off has none.
+func (r *Resolver) NameServers(ctx context.Context, zone dns.Name) ([]dns.Name, error) {
 	set, known := r.Set(ctx, zone, dns.NS)
-	return set.Targets(), known
+	if !known && !r.Off() {
+		return nil, r.NoAnswer()
+	}
+	return set.Targets(), nil
 }
 
 // Target gives the value of the CNAME at a name, which is empty if there is none.

@@ -121,40 +121,52 @@ func (c Checker) Follow(ctx context.Context, wanted dns.Record) Trail {
 // see a private zone, so it is believed over a zone only while ACM is waiting too.
 func (c Checker) checkVisible(ctx context.Context, trail *Trail, waiting bool) {
 	for _, hop := range trail.Hops {
-		switch {
-		case trail.Hidden != nil || hop.Zone.ID == "":
-		case hop.Zone.Flattens:
-			trail.Hidden = publicdns.Flattened{Zone: hop.Zone}
-		case waiting && !c.Resolver.Off():
+		if trail.Hidden == nil && hop.Zone.Zone != nil && (waiting || hop.Zone.Info.Flattens) {
 			record := dns.Record{Name: hop.Name, Type: dns.CNAME, Value: string(hop.Target())}
-			trail.Hidden = c.Resolver.CheckRecord(ctx, record, hop.Zone)
-			if _, answered := c.Resolver.Target(ctx, hop.Name); !answered {
+			trail.Hidden = c.WhyUnseen(ctx, record, hop.Zone)
+			if _, answered := c.Resolver.Target(ctx, hop.Name); waiting && !answered && !c.Resolver.Off() {
 				trail.Err = c.Resolver.NoAnswer()
 			}
 		}
 	}
 }
 
-// CheckDelegation says if the resolver shows other name servers than a zone's own, or gives no answer.
-func (c Checker) CheckDelegation(ctx context.Context, zone dns.ZoneInfo) error {
-	if c.Resolver.Off() || len(zone.NameServers) == 0 {
+// WhyUnseen says why the resolver does not show a CNAME, or gives nil. The zone is the one that holds it, if known.
+func (c Checker) WhyUnseen(ctx context.Context, record dns.Record, zone zones.Listed) publicdns.Problem {
+	if zone.Info.Flattens {
+		return publicdns.Flattened{Zone: zone.Info}
+	}
+	target, known := c.Resolver.Target(ctx, record.Name)
+	if known && ledger.Serves(string(target), record) {
 		return nil
 	}
-	switch servers, answered := c.Resolver.NameServers(ctx, zone.Name); {
-	case !answered:
-		return c.Resolver.NoAnswer()
-	case !publicdns.Leads(servers, zone):
-		return fmt.Errorf("%w. Unless the resolver sees a private zone, ACM does not look in that one: "+
-			"correct the delegation, or keep the records where it leads", publicdns.NotDelegated{Zone: zone, Found: servers})
+	if elsewhere, ok := errors.AsType[*zones.ElsewhereError](c.CheckDelegation(ctx, zone)); ok {
+		return elsewhere
+	}
+	if known {
+		return publicdns.Unresolved{Wanted: record, Found: target}
 	}
 	return nil
+}
+
+// CheckDelegation says if the resolver shows other name servers than a zone's own, or gives no answer.
+func (c Checker) CheckDelegation(ctx context.Context, zone zones.Listed) error {
+	if c.Resolver.Off() || zone.Zone == nil {
+		return nil
+	}
+	err := c.Zones.Confirm(ctx, zone)
+	if _, elsewhere := errors.AsType[*zones.ElsewhereError](err); elsewhere {
+		return fmt.Errorf("%w. Unless the resolver sees a private zone, ACM does not look in that one: "+
+			"correct the delegation, or keep the records where it leads", err)
+	}
+	return err
 }
 
 // crossCheck looks for signs that the zones which were read are not those that serve a name.
 func (c Checker) crossCheck(ctx context.Context, name *NameFacts) {
 	for _, hop := range name.Trail.Hops {
 		if c.Resolver.Off() && c.Unlisted != nil && name.Doubt == nil {
-			name.Doubt = c.Unlisted(hop.Zone.ID)
+			name.Doubt = c.Unlisted(hop.Zone.Info.ID)
 		}
 		elsewhere := c.CheckDelegation(ctx, hop.Zone)
 		if elsewhere == nil {
@@ -168,10 +180,7 @@ func (c Checker) crossCheck(ctx context.Context, name *NameFacts) {
 			name.Notes = append(name.Notes, elsewhere, silence)
 		case len(judgeName(public)) == 0:
 			name.Doubt = fmt.Errorf("the zone and the resolver disagree: %w", elsewhere)
-		case c.Zones.SeesPublicZone(ctx, hop.Zone.Name):
-			*name = public
-			name.Notes = []error{elsewhere}
-			return
+
 		default:
 			name.Notes = append(name.Notes, elsewhere)
 		}
@@ -198,7 +207,7 @@ func (c Checker) caaAt(ctx context.Context, name dns.Name) (dns.Set, error) {
 	for range maxCNAMEs + 1 {
 		hop, err := c.read(ctx, name, dns.CAA)
 		// A host that allows a CNAME at the apex does not serve it as one.
-		if set := hop.find(dns.CAA); err != nil || set.Exists() || hop.Target() == "" || name == hop.Zone.Name {
+		if set := hop.find(dns.CAA); err != nil || set.Exists() || hop.Target() == "" || name == hop.Zone.Info.Name {
 			return set, err
 		}
 		name = hop.Target()

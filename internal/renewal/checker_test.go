@@ -159,7 +159,7 @@ func TestAHealthyPlanAsksNoResolverAndNeedsNoListOfZones(t *testing.T) {
 		b.Put(name, "CNAME", target)
 		b.Deny("key", "route53:ListHostedZonesByName")
 		checker, certificate := open(b, arn, b.Exchange)
-		zone, err := checker.Zones.Routed(dns.ZoneID(b.Zone), app)
+		zone, err := checker.Zones.Reach(b.T.Context(), dns.ZoneID(b.Zone), app)
 		require.NoError(t, err)
 		checker.Known = []zones.Listed{{Zone: zone, Info: dns.ZoneInfo{ID: zone.ID, Name: "example.com"}}}
 		got := checker.AssessQuietly(b.T.Context(), certificate, renewal.Scope{

@@ -5,6 +5,7 @@ import (
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/zones"
 )
 
 // NameFacts is what DNS shows for one of a certificate's names.
@@ -44,7 +45,7 @@ func (t Trail) leaves() bool { return len(t.Hops) > 0 && isOutOfReach(t.Err) }
 type Hop struct {
 	Name dns.Name
 	// Zone is zero if the answer is the resolver's.
-	Zone dns.ZoneInfo
+	Zone zones.Listed
 	Sets []dns.Set
 }
 

@@ -79,7 +79,7 @@ func needs(wanted dns.Record) string {
 }
 
 func missing(wanted dns.Record, trail Trail) Problem {
-	zone := trail.Hops[0].Zone
+	zone := trail.Hops[0].Zone.Info
 	if zone.ID == "" {
 		return Problem{
 			Kind:     RecordMissing,

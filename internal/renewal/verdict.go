@@ -13,7 +13,7 @@ import (
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
-	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/zones"
 )
 
 // Verdict says whether a certificate will renew. Scripts may rely on these words.
@@ -131,7 +131,7 @@ func judgeName(name NameFacts) []Problem {
 	var problems []Problem
 	if problem, found := judgeRecord(name.Proof.Record, name.Trail); found {
 		for _, note := range name.Notes {
-			if elsewhere, found := errors.AsType[publicdns.NotDelegated](note); found {
+			if elsewhere, found := errors.AsType[*zones.ElsewhereError](note); found {
 				problem.NextStep = fmt.Sprintf("Check the delegation first: %v. %s", elsewhere, problem.NextStep)
 			}
 		}
@@ -175,7 +175,7 @@ func judgeRecord(wanted dns.Record, trail Trail) (Problem, bool) {
 	}
 	problem.Name, problem.Record = wanted.Name, wanted
 	if len(trail.Hops) > 0 {
-		problem.Zone = trail.Hops[0].Zone.ID
+		problem.Zone = trail.Hops[0].Zone.Info.ID
 	}
 	return problem, true
 }

@@ -22,7 +22,7 @@ var (
 
 func hop(name dns.Name, target string) renewal.Hop {
 	set := dns.Set{Name: name, Type: dns.CNAME, Values: []string{target + "."}}
-	return renewal.Hop{Name: name, Zone: zone, Sets: []dns.Set{set}}
+	return renewal.Hop{Name: name, Zone: zones.Listed{Info: zone}, Sets: []dns.Set{set}}
 }
 
 // facts start out as those of a certificate that will renew.

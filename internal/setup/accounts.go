@@ -55,6 +55,7 @@ func ConnectAccounts(ctx context.Context, s Settings, roles []auth.RoleARN) (*Ac
 		routes[i].Host = &runHosts{Host: route.Host, hosts: []dns.Host{route.Host}}
 	}
 	own.Host = own.hosts[0]
+	own.optional = slices.ContainsFunc(routes, func(route zones.Route) bool { return route.Kind == "" })
 	resolver := s.resolver()
 	directory := zones.New(resolver.NameServers, append(routes, zones.Route{Host: own})...)
 	engines := lo.Map(configs, func(config aws.Config, _ int) *claims.Engine {
@@ -70,6 +71,9 @@ func (a *Accounts) RoleFor(zone dns.ZoneID) auth.RoleARN {
 	}
 	return ""
 }
+
+// SkippedOwnZones reports whether an account beside a DNS role was taken to have no zones, since it may not list them.
+func (a *Accounts) SkippedOwnZones() bool { return a.own.denied }
 
 // Unlisted says why a zone of one account may have a twin or a child in another, which could not be listed.
 func (a *Accounts) Unlisted(zone dns.ZoneID) error {
@@ -104,6 +108,10 @@ type runHosts struct {
 	// Host is the first of hosts.
 	dns.Host
 	hosts []dns.Host
+	// optional means that a DNS role stands beside them, so that an account which may not list zones has none.
+	optional bool
+	// denied means that this was so.
+	denied bool
 
 	once     sync.Once
 	zones    []dns.ZoneInfo
@@ -118,7 +126,7 @@ type runHosts struct {
 func (r *runHosts) Zones(ctx context.Context, above dns.Name, freshness dns.Freshness) ([]dns.ZoneInfo, error) {
 	r.once.Do(func() { r.list(ctx) })
 	switch {
-	case freshness == dns.Fresh && len(r.hosts) == 1, errors.Is(r.failure, errors.ErrUnsupported):
+	case freshness == dns.Fresh && len(r.hosts) == 1 && !r.optional, errors.Is(r.failure, errors.ErrUnsupported):
 		return r.Host.Zones(ctx, above, freshness)
 	case above != "" && r.answered:
 		return lo.FlatMap(above.Below(""), func(name dns.Name, _ int) []dns.ZoneInfo { return r.byName[name] }), nil
@@ -137,6 +145,8 @@ func (r *runHosts) list(ctx context.Context) {
 	})
 	for i, listed := range listings {
 		switch {
+		case r.optional && errors.Is(listed.err, dns.ErrDenied):
+			r.denied, r.answered = true, true
 		case listed.err == nil:
 			r.zones, r.answered = append(r.zones, listed.zones...), true
 		case r.failure == nil:

@@ -28,7 +28,7 @@ func TestTheVariableGivesADNSRoleUnlessOneIsSet(t *testing.T) {
 			return lo.Map(listed, func(zone zones.Listed, _ int) dns.ZoneID { return zone.ID })
 		}
 		t.Setenv(setup.DNSRoleVariable, "\ufeff arn:aws:iam::222222222222:role/dns\r\n")
-		assert.Equal(t, []dns.ZoneID{dns.ZoneID(central)}, found())
+		assert.Equal(t, []dns.ZoneID{dns.ZoneID(central), dns.ZoneID(b.Zone)}, found())
 
 		t.Setenv(setup.DNSRoleVariable, "dns")
 		_, err := setup.Connect(t.Context(), settings)

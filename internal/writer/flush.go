@@ -54,6 +54,9 @@ func (w *Writer) flush(jobs []*job) {
 		}
 	}
 
+	if yieldToChecks(jobs) {
+		return
+	}
 	for _, unsent := range lo.PartitionBy(proposals, func(p proposal) lane { return p.jobs[0].lane }) {
 		for len(unsent) > 0 {
 			count := w.zone.Fit(swapsOf(unsent))
@@ -61,6 +64,19 @@ func (w *Writer) flush(jobs []*job) {
 			unsent = unsent[count:]
 		}
 	}
+}
+
+// yieldToChecks holds a batch back, once, for the jobs that have just left to check certificates.
+// Otherwise two halves of a destroy stay out of step, and each sends its own batches to the end.
+func yieldToChecks(jobs []*job) bool {
+	asking := slices.ContainsFunc(jobs, func(j *job) bool { return j.effect == ask })
+	if !asking || slices.ContainsFunc(jobs, func(j *job) bool { return j.yielded }) {
+		return false
+	}
+	for _, j := range stillQueued(jobs) {
+		j.yielded = true
+	}
+	return true
 }
 
 func stillQueued(jobs []*job) []*job {

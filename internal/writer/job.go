@@ -36,7 +36,8 @@ type job struct {
 	failedIn *failedBatch
 	lane     lane
 	// due is when its pause ends.
-	due time.Time
+	due     time.Time
+	yielded bool
 }
 
 func (j *job) name() dns.Name    { return j.Key.Name }

@@ -4,6 +4,7 @@ package zones
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -22,6 +23,10 @@ type Route struct {
 	Kind dns.HostKind
 }
 
+// PublicServers gives the name servers that a resolver has for a zone, which may be none, or its failure to answer.
+// A resolver that is off has none.
+type PublicServers func(ctx context.Context, zone dns.Name) ([]dns.Name, error)
+
 // Directory holds the routes of one process. It is safe for concurrent use.
 type Directory struct {
 	routes []*route
@@ -35,20 +40,29 @@ type route struct {
 	mu    sync.Mutex
 	zones map[dns.ZoneID]*Zone
 	// searched is when a search last listed the zones afresh.
-	searched time.Time
+	searched   time.Time
+	listDenied denial
 }
 
 // New takes routes that are tried by longest matching domain, then in order.
-// The last is the default, and must take every name. With no resolver, public is nil.
+// The last is the provider's own account, and must take every name.
 func New(public PublicServers, routes ...Route) *Directory {
 	d := &Directory{public: public}
-	if public == nil {
-		d.public = func(context.Context, dns.Name) ([]dns.Name, bool) { return nil, false }
-	}
 	for _, r := range routes {
 		d.routes = append(d.routes, &route{Route: r, zones: map[dns.ZoneID]*Zone{}})
 	}
 	return d
+}
+
+func (d *Directory) own() *route { return d.routes[len(d.routes)-1] }
+
+// inReach gives the routes under which a name's zone is looked for: its own, and beside a DNS role the own account.
+func (d *Directory) inReach(name dns.Name) []*route {
+	routes := []*route{d.routeFor(name)}
+	if routes[0].Kind == "" && routes[0] != d.own() {
+		routes = append(routes, d.own())
+	}
+	return routes
 }
 
 func (d *Directory) routeFor(name dns.Name) *route {
@@ -82,14 +96,13 @@ func (d *Directory) Takes(id dns.ZoneID) bool {
 	})
 }
 
-// Routed opens a zone with the host and credentials that are configured for a name.
-func (d *Directory) Routed(id dns.ZoneID, name dns.Name) (*Zone, error) {
-	route := d.routeFor(name)
-	stored, ok := route.Host.Qualify(id)
+// Qualify gives the stored form of an id, if it can be one of the host that is configured for a name.
+func (d *Directory) Qualify(id dns.ZoneID, name dns.Name) (dns.ZoneID, error) {
+	stored, ok := d.routeFor(name).Host.Qualify(id)
 	if !ok {
-		return nil, &WrongHostError{ID: id, Name: name}
+		return "", &WrongHostError{ID: id, Name: name}
 	}
-	return route.zone(stored), nil
+	return stored, nil
 }
 
 // Serves reports whether a zone was opened with what is configured for a name.
@@ -100,7 +113,41 @@ type Zone struct {
 	dns.Zone
 	ID dns.ZoneID
 
-	route       *route
-	snapshot    atomic.Pointer[snapshot]
-	protections memo.One[[]dns.Protection]
+	route          *route
+	snapshot       atomic.Pointer[snapshot]
+	protections    memo.One[[]dns.Protection]
+	describeDenied denial
+}
+
+// Listed is an open zone, with at least its name.
+type Listed struct {
+	*Zone
+	Info dns.ZoneInfo
+}
+
+// denial remembers that a right is missing, so that a plan which can do without it does not ask for each record.
+type denial struct{ atomic.Pointer[error] }
+
+func unlessDenied[T any](d *denial, freshness dns.Freshness, ask func() (T, error)) (T, error) {
+	if denied := d.Load(); denied != nil && freshness == dns.Cached {
+		return *new(T), *denied
+	}
+	answer, err := ask()
+	if d.Store(nil); errors.Is(err, dns.ErrDenied) {
+		d.Store(&err)
+	}
+	return answer, err
+}
+
+func (r *route) list(ctx context.Context, above dns.Name, freshness dns.Freshness) ([]dns.ZoneInfo, error) {
+	return unlessDenied(&r.listDenied, freshness, func() ([]dns.ZoneInfo, error) { return r.Host.Zones(ctx, above, freshness) })
+}
+
+// ListAhead starts the list of zones that a walk will need, so that it overlaps the first read.
+func (d *Directory) ListAhead(ctx context.Context, name dns.Name) {
+	go func() { _, _ = d.routeFor(name).list(ctx, "", dns.Cached) }()
+}
+
+func (z *Zone) description(ctx context.Context) (dns.ZoneInfo, error) {
+	return unlessDenied(&z.describeDenied, dns.Cached, func() (dns.ZoneInfo, error) { return z.Describe(ctx, dns.Cached) })
 }

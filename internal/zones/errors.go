@@ -36,11 +36,17 @@ type AmbiguousError struct {
 	unusable
 	Name  dns.Name
 	Zones []dns.ZoneInfo
+	// Silence is set if the resolver gave no answer.
+	Silence error
 }
 
 func (e *AmbiguousError) Error() string {
-	return fmt.Sprintf("%s could be in any of these public zones, which cannot be told apart: %s",
+	message := fmt.Sprintf("%s could be in any of these public zones, which cannot be told apart: %s",
 		e.Name, text.List(e.Zones))
+	if e.Silence != nil {
+		message += fmt.Sprintf("; %v", e.Silence)
+	}
+	return message
 }
 
 // PrivateError says that a record is in a private zone that nobody named. A later search would find a public one.
@@ -98,11 +104,37 @@ func (e *UndelegatedError) Error() string {
 		e.Zone, e.Parent)
 	if len(e.Instead) > 0 {
 		return message + fmt.Sprintf("The parent names %s. If this zone is the right one, change that NS record to %s",
-			text.Join(e.Instead), text.Join(e.Zone.NameServers))
+			text.Join(e.Instead), text.Join(e.Zone.Servers()))
 	}
 	return message + fmt.Sprintf("Add an NS record for %s to the parent, with the values %s",
-		e.Zone.Name, text.Join(e.Zone.NameServers))
+		e.Zone.Name, text.Join(e.Zone.Servers()))
 }
+
+// ElsewhereError says that the resolver has other name servers than a zone's, at its apex or on the way to a name.
+type ElsewhereError struct {
+	Zone  dns.ZoneInfo
+	At    dns.Name
+	Found []dns.Name
+}
+
+func (e *ElsewhereError) Error() string {
+	found := "no name servers"
+	if len(e.Found) > 0 {
+		found = "the name servers " + text.Join(e.Found)
+	}
+	return fmt.Sprintf("public DNS has %s for %s, but zone %s is served by %s",
+		found, e.At, e.Zone.ID, text.Join(e.Zone.Servers()))
+}
+
+// Remedy is the next step, as a sentence.
+func (*ElsewhereError) Remedy() string {
+	return "Set the zone's own name servers at the registrar, or in the parent zone."
+}
+
+// NotServingError says that a zone's host does not answer for it.
+type NotServingError struct{ Zone dns.ZoneInfo }
+
+func (e *NotServingError) Error() string { return fmt.Sprintf("zone %s %s", e.Zone, e.Zone.NotServing) }
 
 // WrongHostError says that an id cannot be of the host to which a name is routed.
 type WrongHostError struct {

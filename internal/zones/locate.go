@@ -1,9 +1,9 @@
 package zones
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -30,38 +30,6 @@ func (c Choice) For(name dns.Name) dns.ZoneID {
 	return c.Default
 }
 
-// Holding describes a zone, and checks that the record can be in it.
-func (z *Zone) Holding(ctx context.Context, record dns.Record) (dns.ZoneInfo, error) {
-	info, err := z.Describe(ctx, dns.Cached)
-	switch {
-	case Unreachable(err):
-		return info, &UnreachableError{ID: z.ID, Name: record.Name, Cause: err}
-	case err != nil:
-		return info, fmt.Errorf("describing zone %s: %w", z.ID, err)
-	case !highestApex(record).Within(info.Name):
-		return info, &OutsideError{Name: record.Name, Zone: info}
-	}
-	return info, nil
-}
-
-// highestApex is the longest name that the record's zone can have: a CNAME cannot be at an apex.
-func highestApex(record dns.Record) dns.Name {
-	if record.Type == dns.CNAME {
-		return record.Name.Parent()
-	}
-	return record.Name
-}
-
-// Search finds the zone in which DNS will look for a record. It looks twice
-// before it gives up, since a zone or its delegation may have been made a moment ago.
-func (d *Directory) Search(ctx context.Context, record dns.Record) (*Zone, error) {
-	zone, err := d.find(ctx, record, d.routeFor(record.Name).searchFreshness(), dns.Cached)
-	if errors.Is(err, ErrUnusable) {
-		return d.Find(ctx, record, dns.Fresh)
-	}
-	return zone, err
-}
-
 // searchFreshness lets the searches of one moment share a list of zones. An older list could
 // lack a zone that the same apply has made, and a record would then go to its parent.
 func (r *route) searchFreshness() dns.Freshness {
@@ -74,55 +42,76 @@ func (r *route) searchFreshness() dns.Freshness {
 	return dns.Fresh
 }
 
-// Find is one search.
-func (d *Directory) Find(ctx context.Context, record dns.Record, freshness dns.Freshness) (*Zone, error) {
-	return d.find(ctx, record, freshness, freshness)
+// Open describes the zone that was given for a record, under the first route in reach that can, and
+// checks that the record can be in it.
+func (d *Directory) Open(ctx context.Context, id dns.ZoneID, record dns.Record) (Listed, error) {
+	id, err := d.Qualify(id, record.Name)
+	if err != nil {
+		return Listed{}, err
+	}
+	var info dns.ZoneInfo
+	zone, err := tryRoutes(id, d.inReach(record.Name), func(zone *Zone) (err error) {
+		info, err = zone.Describe(ctx, dns.Cached)
+		return err
+	})
+	switch {
+	case Unreachable(err):
+		return Listed{}, &UnreachableError{ID: id, Name: record.Name, Cause: errors.Unwrap(err)}
+	case err != nil:
+		return Listed{}, err
+	case !record.Name.Within(info.Name), record.Type == dns.CNAME && record.Name == info.Name:
+		return Listed{}, &OutsideError{Name: record.Name, Zone: info}
+	}
+	return Listed{Zone: zone, Info: info}, nil
 }
 
-// find takes the freshness of the list of zones, and that of their delegations.
-func (d *Directory) find(ctx context.Context, record dns.Record, list, freshness dns.Freshness) (*Zone, error) {
-	route := d.routeFor(record.Name)
-	above, err := route.Host.Zones(ctx, highestApex(record), list)
-	if err != nil {
-		return nil, &SearchError{Name: record.Name, Cause: err}
+// Search finds the zone in which DNS will look for a name. It looks twice
+// before it gives up, since a zone or its delegation may have been made a moment ago.
+func (d *Directory) Search(ctx context.Context, name dns.Name) (Listed, error) {
+	route := d.routeFor(name)
+	if _, err := route.list(ctx, name, route.searchFreshness()); err != nil {
+		return Listed{}, &SearchError{Name: name, Cause: err}
 	}
-	if len(above) == 0 {
-		return nil, route.whyNoZone(ctx, record)
+	zone, err := d.Walk(ctx, Query{Name: name}).Closest()
+	if errors.Is(err, ErrUnusable) {
+		return d.Walk(ctx, Query{Name: name, Freshness: dns.Fresh}).Closest()
 	}
-	closest := slices.MaxFunc(above, func(a, b dns.ZoneInfo) int { return len(a.Name) - len(b.Name) }).Name
+	return zone, err
+}
 
-	var live []dns.ZoneInfo
-	var refusal error
-	for _, info := range named(above, closest) {
-		switch err := d.checkParents(ctx, route.zone(info.ID), info, record.Name, freshness); {
-		case errors.Is(err, ErrUnusable):
-			refusal = err
-		case err != nil:
-			return nil, err
-		default:
-			live = append(live, info)
+// Closest is the zone that a search takes. If the closest zone is ruled out, it does not fall back to a parent.
+// It does take one that its host does not serve yet, since a move to that host starts there.
+func (w Walk) Closest() (Listed, error) {
+	public := lo.Reject(w.zones, func(zone *candidate, _ int) bool { return zone.Info.Private })
+	if w.Err != nil || len(public) == 0 {
+		return Listed{}, cmp.Or(w.Err, w.Away)
+	}
+	last := public[len(public)-1]
+	reached := lo.Filter(public, func(zone *candidate, _ int) bool {
+		return zone.Info.Name == last.Info.Name && zone.bypassed == nil
+	})
+	if live := lo.Filter(reached, func(zone *candidate, _ int) bool { return zone.Info.NotServing == "" }); len(live) > 0 {
+		reached = live
+	}
+	switch {
+	case len(reached) == 0:
+		return Listed{}, last.bypassed
+	case len(reached) > 1:
+		return Listed{}, w.Ambiguity()
+	case w.Delegates(reached[0].ID):
+		return Listed{}, w.Why(reached[0].ID)
+	}
+	return reached[0].Listed, nil
+}
+
+// Ambiguity is the error for a caller that needs one zone, where DNS may come to several.
+func (w Walk) Ambiguity() error {
+	ambiguous := &AmbiguousError{Name: w.name, Silence: w.silence}
+	for _, zone := range w.zones {
+		sameName := func(other *candidate) bool { return other != zone && other.Info.Name == zone.Info.Name }
+		if zone.bypassed == nil && !zone.Info.Private && slices.ContainsFunc(w.zones, sameName) {
+			ambiguous.Zones = append(ambiguous.Zones, zone.Info)
 		}
 	}
-	switch live, err = d.servingTwins(ctx, route, live); {
-	case err != nil:
-		return nil, err
-	case len(live) == 0:
-		return nil, refusal
-	case len(live) > 1:
-		return nil, &AmbiguousError{Name: record.Name, Zones: live}
-	}
-	zone := route.zone(live[0].ID)
-	return zone, zone.CheckOwn(ctx, live[0], record.Name, freshness)
-}
-
-// whyNoZone tells a name that has no zone from a CNAME at the apex of one.
-func (r *route) whyNoZone(ctx context.Context, record dns.Record) error {
-	if own, _ := r.Host.Zones(ctx, record.Name, dns.Cached); len(own) > 0 {
-		return &OutsideError{Name: record.Name, Zone: own[0]}
-	}
-	return &NotFoundError{Name: record.Name, Host: r.Kind}
-}
-
-func named(zones []dns.ZoneInfo, name dns.Name) []dns.ZoneInfo {
-	return lo.Filter(zones, func(z dns.ZoneInfo, _ int) bool { return z.Name == name })
+	return ambiguous
 }

@@ -22,7 +22,7 @@ type reachKey struct {
 func (d *Directory) Reach(ctx context.Context, id dns.ZoneID, name dns.Name) (*Zone, error) {
 	key := reachKey{id: id, first: d.routeFor(name)}
 	return d.reached.Get(ctx, key, memo.Forever, func(ctx context.Context) (*Zone, error) {
-		return d.tryRoutes(key, func(zone *Zone) error {
+		return tryRoutes(id, d.firstThenAll(key.first), func(zone *Zone) error {
 			_, err := zone.Apex(ctx)
 			return err
 		})
@@ -33,7 +33,7 @@ func (d *Directory) Reach(ctx context.Context, id dns.ZoneID, name dns.Name) (*Z
 func (d *Directory) Gone(ctx context.Context, id dns.ZoneID, name dns.Name) bool {
 	key := reachKey{id: id, first: d.routeFor(name)}
 	_, err := d.rechecked.Get(ctx, key, memo.Recent, func(ctx context.Context) (*Zone, error) {
-		return d.tryRoutes(key, func(zone *Zone) error {
+		return tryRoutes(id, d.firstThenAll(key.first), func(zone *Zone) error {
 			_, err := zone.Read(ctx, []dns.Name{name}, dns.Fresh)
 			return err
 		})
@@ -41,18 +41,22 @@ func (d *Directory) Gone(ctx context.Context, id dns.ZoneID, name dns.Name) bool
 	return errors.Is(err, dns.ErrNoZone)
 }
 
-func (d *Directory) tryRoutes(key reachKey, read func(*Zone) error) (*Zone, error) {
+func (d *Directory) firstThenAll(first *route) []*route {
+	return lo.Uniq(append([]*route{first}, d.routes...))
+}
+
+func tryRoutes(id dns.ZoneID, routes []*route, read func(*Zone) error) (*Zone, error) {
 	var unreachable, failure error
-	for _, route := range lo.Uniq(append([]*route{key.first}, d.routes...)) {
-		if !route.takes(key.id) {
+	for _, route := range routes {
+		if !route.takes(id) {
 			continue
 		}
-		zone := route.zone(key.id)
+		zone := route.zone(id)
 		err := read(zone)
 		if err == nil {
 			return zone, nil
 		}
-		err = &ReadError{ID: key.id, Cause: err}
+		err = &ReadError{ID: id, Cause: err}
 		denied, _ := errors.AsType[*dns.UncheckedError](err)
 		switch {
 		case !Unreachable(err) && unreachable == nil:
@@ -69,7 +73,7 @@ func (d *Directory) tryRoutes(key reachKey, read func(*Zone) error) (*Zone, erro
 	case unreachable != nil:
 		return nil, unreachable
 	}
-	return nil, &NoHostError{ID: key.id}
+	return nil, &NoHostError{ID: id}
 }
 
 // OnOtherServers opens the zone on each other configured server. A server's address can change,

@@ -1,6 +1,7 @@
 package zones
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,12 +29,6 @@ func ParseSelector(text string) (Selector, error) {
 	return Selector{id: id}, err
 }
 
-// Listed is a zone that a command covers.
-type Listed struct {
-	*Zone
-	Info dns.ZoneInfo
-}
-
 // ListError says that a host's zones could not be listed.
 type ListError struct{ Cause error }
 
@@ -46,10 +41,11 @@ func (r *route) listed(infos []dns.ZoneInfo) []Listed {
 	})
 }
 
-// All lists the public zones that each route serves, and what could not be listed.
+// All lists the public zones in reach of the names that each route serves, and what could not be listed.
 func (d *Directory) All(ctx context.Context) (all []Listed, failures []error) {
 	for _, route := range d.routes {
-		if len(route.Domains) == 0 && route != d.routeFor("") {
+		inReach := func(name dns.Name) bool { return slices.Contains(d.inReach(name), route) }
+		if len(route.Domains) == 0 && !inReach("") {
 			continue
 		}
 		infos, err := route.Host.Zones(ctx, "", dns.Cached)
@@ -65,7 +61,7 @@ func (d *Directory) All(ctx context.Context) (all []Listed, failures []error) {
 		}
 		all = append(all, route.listed(lo.Filter(infos, func(info dns.ZoneInfo, _ int) bool {
 			partly := slices.ContainsFunc(route.Domains, func(domain dns.Name) bool { return domain.Within(info.Name) })
-			return partly || d.routeFor(info.Name) == route
+			return partly || inReach(info.Name)
 		}))...)
 	}
 	return all, failures
@@ -97,19 +93,24 @@ func (d *Directory) withChildren(ctx context.Context, all []Listed) (_ []Listed,
 	return all, failures
 }
 
-// Above lists the public zones that may hold records at or just under the names.
+// Above lists the public zones in reach that may hold records at or just under the names.
 func (d *Directory) Above(ctx context.Context, names ...dns.Name) (all []Listed, failures []error) {
 	for _, name := range names {
-		route := d.routeFor(name)
-		infos, err := route.Host.Zones(ctx, name, dns.Cached)
-		if err != nil {
-			failures = append(failures, &SearchError{Name: name, Cause: err})
-		} else if len(infos) == 0 {
-			failures = append(failures, &NotFoundError{Name: name, Host: route.Kind})
+		var found []Listed
+		var failure error
+		routes := d.inReach(name)
+		for _, route := range routes {
+			infos, err := route.Host.Zones(ctx, name, dns.Cached)
+			found, failure = append(found, route.listed(infos)...), cmp.Or(failure, err)
 		}
-		all = append(all, route.listed(infos)...)
+		if failure != nil {
+			failures = append(failures, &SearchError{Name: name, Cause: failure})
+		} else if len(found) == 0 {
+			failures = append(failures, &NotFoundError{Name: name, Host: routes[0].Kind})
+		}
+		all = append(all, found...)
 	}
-	return all, failures
+	return lo.UniqBy(all, func(zone Listed) dns.ZoneID { return zone.ID }), failures
 }
 
 // Select lists the zones that a selector picks.

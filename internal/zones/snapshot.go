@@ -18,9 +18,7 @@ type snapshot struct {
 // Snapshot reads the whole zone. From then on, that read answers every cached one, however long the run takes.
 func (z *Zone) Snapshot(ctx context.Context, info dns.ZoneInfo) (dns.Sets, error) {
 	sets, err := z.ReadAll(ctx)
-	if len(info.NameServers) == 0 {
-		info.NameServers = sets.Find(info.Name, dns.NS).Targets()
-	}
+	info.OwnServers = sets.Find(info.Name, dns.NS).Targets()
 	// A name server that refuses transfers may still answer for single names.
 	if !errors.Is(err, dns.ErrDenied) {
 		z.snapshot.Store(&snapshot{apex: info, sets: sets, err: err})

@@ -30,7 +30,7 @@ type zone struct {
 
 // add makes a zone whose one name server is named after its id.
 func (h *host) add(id dns.ZoneID, name dns.Name) *zone {
-	z := &zone{info: dns.ZoneInfo{ID: id, Name: name, NameServers: []dns.Name{server(id)}}, sets: dns.Sets{}}
+	z := &zone{info: dns.ZoneInfo{ID: id, Name: name, AssignedServers: []dns.Name{server(id)}}, sets: dns.Sets{}}
 	h.zones = append(h.zones, z)
 	return z
 }
@@ -72,8 +72,10 @@ func (z *zone) Read(_ context.Context, names []dns.Name, _ dns.Freshness) (dns.S
 
 func cname(name dns.Name) dns.Record { return dns.Record{Name: name, Type: dns.CNAME} }
 
+func resolverOff(context.Context, dns.Name) ([]dns.Name, error) { return nil, nil }
+
 func open(t *testing.T, d *zones.Directory, id dns.ZoneID) *zones.Zone {
-	opened, err := d.Routed(id, "example.com")
+	opened, err := d.Reach(t.Context(), id, "example.com")
 	require.NoError(t, err)
 	return opened
 }
@@ -90,12 +92,12 @@ func TestAZoneIsGoneOnlyIfEveryRouteSaysSoOrIsDenied(t *testing.T) {
 	} {
 		own, other := &host{err: test.own}, &host{err: test.other}
 		other.add("Z1", "example.com")
-		d := zones.New(nil, zones.Route{Domains: []dns.Name{"example.com"}, Host: own}, zones.Route{Host: other})
+		d := zones.New(resolverOff, zones.Route{Domains: []dns.Name{"example.com"}, Host: own}, zones.Route{Host: other})
 		_, err := d.Reach(t.Context(), "Z1", "a.example.com")
 		require.ErrorIs(t, err, test.want, name)
 		assert.Equal(t, errors.Is(test.want, dns.ErrNoZone), d.Gone(t.Context(), "Z1", "a.example.com"), name)
 	}
-	_, err := zones.New(nil, zones.Route{Host: &host{}}).Reach(t.Context(), "other:host", "example.com")
+	_, err := zones.New(resolverOff, zones.Route{Host: &host{}}).Reach(t.Context(), "other:host", "example.com")
 	require.ErrorIs(t, err, dns.ErrDenied, "a host that is not configured has said nothing")
 }
 
@@ -107,7 +109,7 @@ func TestEachNameIsReachedByItsOwnRoute(t *testing.T) {
 		h.add("server:example.com", "example.com")
 		routes = append(routes, zones.Route{Domains: domains, Host: h})
 	}
-	d := zones.New(nil, routes...)
+	d := zones.New(resolverOff, routes...)
 	for _, name := range []dns.Name{"_x.a.example.com", "_x.b.example.com", "_x.example.com"} {
 		reached, err := d.Reach(t.Context(), "Z1", name)
 		require.NoError(t, err)
@@ -133,16 +135,16 @@ func TestASearchFindsTheZoneThatDNSUses(t *testing.T) {
 	parent.put("a.shop.example.com", dns.NS, server("DEEP"))
 	h.add("ORG1", "example.org")
 	h.add("ORG2", "example.org")
-	d := zones.New(nil, zones.Route{Host: h})
+	d := zones.New(resolverOff, zones.Route{Host: h})
 
 	for name, want := range map[dns.Name]dns.ZoneID{"_a.api.dev.example.com": "DEV", "_a.mydev.example.com": "PARENT"} {
-		found, err := d.Search(t.Context(), cname(name))
+		found, err := d.Search(t.Context(), name)
 		require.NoError(t, err)
 		assert.Equal(t, want, found.ID)
 	}
 	for name, cause := range map[dns.Name]string{
-		"_a.badexample.com":     "no public hosted zone holds",
-		"example.com":           "is the apex of zone PARENT",
+		"_a.badexample.com": "no public hosted zone holds",
+
 		"_a.new.example.com":    "Add an NS record for new.example.com to the parent, with the values new.ns.test",
 		"_a.stale.example.com":  "The parent names elsewhere.ns.test",
 		"_a.shop.example.com":   "delegates shop.example.com to elsewhere.ns.test",
@@ -150,7 +152,7 @@ func TestASearchFindsTheZoneThatDNSUses(t *testing.T) {
 		"_a.a.shop.example.com": "delegates both",
 		"_a.example.org":        "cannot be told apart: example.org (ORG1), example.org (ORG2)",
 	} {
-		_, err := d.Search(t.Context(), cname(name))
+		_, err := d.Search(t.Context(), name)
 		require.ErrorContains(t, err, cause)
 	}
 }
@@ -158,12 +160,14 @@ func TestASearchFindsTheZoneThatDNSUses(t *testing.T) {
 func TestAGivenZoneMustHoldTheName(t *testing.T) {
 	h := &host{}
 	h.add("Z1", "example.co.uk")
-	d := zones.New(nil, zones.Route{Host: h})
-	_, err := open(t, d, "Z1").Holding(t.Context(), cname("_a.www.example"))
+	d := zones.New(resolverOff, zones.Route{Host: h})
+	_, err := d.Open(t.Context(), "Z1", cname("_a.www.example"))
 	require.ErrorContains(t, err, "did you mean _a.www.example.co.uk?")
-	_, err = open(t, d, "server:example.com").Holding(t.Context(), cname("_a.example.com"))
+	_, err = d.Open(t.Context(), "server:example.com", cname("_a.example.com"))
 	require.EqualError(t, err, "there is no zone server:example.com for _a.example.com under these credentials")
-	_, err = d.Routed("other:host", "example.com")
+	_, err = d.Open(t.Context(), "Z1", cname("example.co.uk"))
+	require.ErrorContains(t, err, "is the apex of zone Z1")
+	_, err = d.Qualify("other:host", "example.com")
 	require.ErrorIs(t, err, zones.ErrUnusable)
 
 	choice := zones.Choice{Default: "ANY", ByDomain: map[dns.Name]dns.ZoneID{"example.com": "TOP", "v.example.com": "V"}}
@@ -172,63 +176,12 @@ func TestAGivenZoneMustHoldTheName(t *testing.T) {
 	}
 }
 
-func TestWhatProvesAMove(t *testing.T) {
-	const name = "api.dev.example.com"
-	for title, test := range map[string]struct {
-		from, to dns.ZoneID
-		// parent and public are the zones whose servers they give for dev.example.com.
-		parent dns.ZoneID
-		public []dns.ZoneID
-		proved bool
-	}{
-		"nothing shows it":               {from: "OLD", to: "NEW"},
-		"the parent shows it":            {from: "OLD", to: "NEW", parent: "NEW", proved: true},
-		"the parent shows the old zone":  {from: "OLD", to: "NEW", parent: "OLD"},
-		"public DNS shows it":            {from: "OLD", to: "NEW", public: []dns.ZoneID{"NEW"}, proved: true},
-		"public DNS shows both":          {from: "OLD", to: "NEW", public: []dns.ZoneID{"NEW", "OLD"}},
-		"public DNS contradicts":         {from: "OLD", to: "NEW", parent: "NEW", public: []dns.ZoneID{"OLD"}},
-		"public DNS shows a third":       {from: "OLD", to: "NEW", public: []dns.ZoneID{"THIRD"}},
-		"the old zone delegates it":      {from: "TOP", to: "NEW", parent: "NEW", proved: true},
-		"the old zone does not":          {from: "TOP", to: "NEW"},
-		"the new zone is above":          {from: "OLD", to: "TOP", proved: true},
-		"the zone above still delegates": {from: "OLD", to: "TOP", parent: "OLD"},
-		"the old zone is private":        {from: "PRIVATE", to: "NEW", proved: true},
-		"the old zone cannot be read":    {from: "GONE", to: "NEW", public: []dns.ZoneID{"NEW"}},
-		"out of reach, and replaced":     {to: "NEW", public: []dns.ZoneID{"NEW"}, proved: true},
-		"out of reach, perhaps in use":   {to: "NEW", public: []dns.ZoneID{"NEW", "OLD"}},
-	} {
-		h := &host{}
-		top := h.add("TOP", "example.com")
-		h.add("OLD", "dev.example.com")
-		h.add("NEW", "dev.example.com")
-		h.add("PRIVATE", "dev.example.com").info.Private = true
-		if test.parent != "" {
-			top.put("dev.example.com", dns.NS, server(test.parent))
-		}
-		public := func(_ context.Context, apex dns.Name) (servers []dns.Name, answered bool) {
-			for _, id := range test.public {
-				servers = append(servers, server(id))
-			}
-			if apex != "dev.example.com" {
-				return nil, false
-			}
-			return servers, true
-		}
-		d := zones.New(public, zones.Route{Host: h})
-		move := zones.Move{Name: name, To: open(t, d, test.to)}
-		if test.from != "" {
-			move.From = open(t, d, test.from)
-		}
-		assert.Equal(t, test.proved, d.Proved(t.Context(), move), title)
-	}
-}
-
 func TestAFirstRecordHidesTheClosestWildcard(t *testing.T) {
 	h := &host{}
 	z := h.add("Z1", "example.com")
 	z.put("*.example.com", "A", "192.0.2.1")
 	z.put("www.example.com", "A", "192.0.2.1")
-	opened := open(t, zones.New(nil, zones.Route{Host: h}), "Z1")
+	opened := open(t, zones.New(resolverOff, zones.Route{Host: h}), "Z1")
 	for name, want := range map[dns.Name]dns.Name{
 		"_a.app.example.com": "app.example.com", "_a.www.example.com": "", "_a.example.com": "",
 	} {
@@ -241,7 +194,7 @@ func TestAFirstRecordHidesTheClosestWildcard(t *testing.T) {
 func TestASnapshotAnswersOnlyCachedReads(t *testing.T) {
 	h := &host{}
 	z := h.add("Z1", "example.com")
-	opened := open(t, zones.New(nil, zones.Route{Host: h}), "Z1")
+	opened := open(t, zones.New(resolverOff, zones.Route{Host: h}), "Z1")
 	_, err := opened.Snapshot(t.Context(), z.info)
 	require.NoError(t, err)
 	z.put("a.example.com", dns.CNAME, "example.net")
@@ -258,7 +211,7 @@ func TestACommandCoversEachZoneUnderItsOwnRoute(t *testing.T) {
 	role.add("UNROUTED", "example.net")
 	own.add("HIDDEN", "example.com")
 	own.add("OWN", "example.org")
-	d := zones.New(nil, zones.Route{Domains: []dns.Name{"example.com"}, Host: role}, zones.Route{Host: own})
+	d := zones.New(resolverOff, zones.Route{Domains: []dns.Name{"example.com"}, Host: role}, zones.Route{Host: own})
 	ids := func(listed []zones.Listed, failures []error) (ids []dns.ZoneID) {
 		require.Empty(t, failures)
 		for _, z := range listed {
@@ -266,13 +219,13 @@ func TestACommandCoversEachZoneUnderItsOwnRoute(t *testing.T) {
 		}
 		return ids
 	}
-	assert.Equal(t, []dns.ZoneID{"ROLE", "OWN"}, ids(d.All(t.Context())))
+	assert.Equal(t, []dns.ZoneID{"ROLE", "HIDDEN", "OWN"}, ids(d.All(t.Context())))
 	selected := func(typed string) ([]zones.Listed, []error) {
 		selector, err := zones.ParseSelector(typed)
 		require.NoError(t, err)
 		return d.Select(t.Context(), selector)
 	}
-	assert.Equal(t, []dns.ZoneID{"ROLE"}, ids(selected("Example.com.")))
+	assert.Equal(t, []dns.ZoneID{"ROLE", "HIDDEN"}, ids(selected("Example.com.")))
 	assert.Equal(t, []dns.ZoneID{"HIDDEN"}, ids(selected("hidden")))
 	_, failures := selected("www.example.org")
 	require.ErrorContains(t, errors.Join(failures...), "but there is example.org (OWN)")

@@ -18,8 +18,8 @@ func TestConformance(t *testing.T) {
 		large   bool
 		hundred int
 	}{
-		"usual":             {hundred: 8},
-		"large":             {large: true, hundred: 8},
+		"usual":             {hundred: 9},
+		"large":             {large: true, hundred: 9},
 		"lagging":           {options: cloudflaresim.Options{ReadLag: 2 * time.Second}},
 		"large and lagging": {options: cloudflaresim.Options{ReadLag: 2 * time.Second}, large: true},
 		"paged and limited": {options: cloudflaresim.Options{PageSize: 7, RateLimits: true}},

@@ -40,18 +40,9 @@ func (h *host) Zone(id dns.ZoneID) dns.Zone {
 	return &zone{host: h, id: local}
 }
 
-// Zones leaves out a zone that does not serve, if one that does has the same name or is closer.
 func (h *host) Zones(ctx context.Context, above dns.Name, freshness dns.Freshness) ([]dns.ZoneInfo, error) {
 	all, err := h.allZones.Get(ctx, freshness.MaxAge(memo.Lately), h.listZones)
-	found := dns.AtOrAbove(all, above)
-	if above == "" {
-		return found, err
-	}
-	return lo.Reject(found, func(idle dns.ZoneInfo, _ int) bool {
-		return idle.NotServing != "" && slices.ContainsFunc(found, func(other dns.ZoneInfo) bool {
-			return other.NotServing == "" && other.Name.Within(idle.Name)
-		})
-	}), err
+	return dns.AtOrAbove(all, above), err
 }
 
 func (h *host) listZones(ctx context.Context) ([]dns.ZoneInfo, error) {
@@ -78,11 +69,11 @@ func (z apiZone) info() dns.ZoneInfo {
 	// A zone's name comes in Unicode, and those of its records in Punycode.
 	name, _ := idna.ToASCII(z.Name)
 	return dns.ZoneInfo{
-		ID:          dns.NewZoneID(kind, z.ID),
-		Name:        dns.CanonicalName(name),
-		NameServers: dns.Set{Values: slices.Concat(z.NameServers, z.VanityNameServers)}.Targets(),
-		Private:     z.Type == zones.TypeInternal,
-		NotServing:  z.whyNotServing(),
+		ID:              dns.NewZoneID(kind, z.ID),
+		Name:            dns.CanonicalName(name),
+		AssignedServers: dns.Set{Values: slices.Concat(z.NameServers, z.VanityNameServers)}.Targets(),
+		Private:         z.Type == zones.TypeInternal,
+		NotServing:      z.whyNotServing(),
 	}
 }
 

@@ -19,6 +19,7 @@ var rules = dns.Rules{
 	SidecarLimit:      dns.Size{Values: 150, Length: 7_500},
 	SetLimit:          dns.Size{Values: 400, Length: 8_192},
 	ValuesBesideCNAME: true,
+	MayFlatten:        true,
 	// Universal SSL adds its own authorities. The list changes, but it always has both tags and never Amazon.
 	UnlistedCAA: []string{`0 issue "letsencrypt.org"`, `0 issuewild "letsencrypt.org"`},
 }

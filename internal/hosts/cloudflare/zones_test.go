@@ -3,12 +3,12 @@ package cloudflare_test
 import (
 	"testing"
 
-	"github.com/samber/lo"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/test/cloudflaresim"
+	"terraform-provider-shared/internal/test/conformance"
 )
 
 func (b *bed) describe() dns.ZoneInfo {
@@ -42,16 +42,15 @@ func TestAZoneThatDoesNotServeSaysWhyAndGivesWayToItsTwin(t *testing.T) {
 func TestAZoneThatDoesNotServeIsFoundUnlessACloserOneServes(t *testing.T) {
 	virtual(t, cloudflaresim.Options{}, func(t *testing.T, b *bed) {
 		b.SetStatus(b.zone, "moved")
-		b.CreateZone("dev." + apex)
+		dev := b.CreateZone("dev." + apex)
 		b.CreateZoneAs(cloudflaresim.ZoneSpec{Name: "new.dev." + apex, Status: "pending"})
-		for name, want := range map[dns.Name][]dns.Name{
-			"www." + apex:         {apex},
-			"www.dev." + apex:     {"dev." + apex},
-			"www.new.dev." + apex: {"dev." + apex, "new.dev." + apex},
+		b.Add(dev, cloudflaresim.Record{Name: "new.dev." + apex, Type: "NS", Content: "ada.ns.cloudflare.com", TTL: 1})
+		for name, want := range map[dns.Name]dns.Name{
+			"www." + apex: apex, "www.dev." + apex: "dev." + apex, "www.new.dev." + apex: "new.dev." + apex,
 		} {
-			found, err := b.host().Zones(t.Context(), name, dns.Fresh)
+			found, err := conformance.Engine(b.host()).Zones.Search(t.Context(), name)
 			require.NoError(t, err)
-			assert.Equal(t, want, lo.Map(found, func(info dns.ZoneInfo, _ int) dns.Name { return info.Name }))
+			assert.Equal(t, want, found.Info.Name)
 		}
 	})
 }

@@ -49,7 +49,7 @@ func (z *zone) Describe(ctx context.Context, freshness dns.Freshness) (dns.ZoneI
 			return dns.ZoneInfo{}, z.failure(replies[1])
 		}
 		info := zoneInfo(z.name)
-		info.NameServers, info.DNAME = shown.Find(z.name, dns.NS).Targets(), shown.Find(z.name, "DNAME")
+		info.OwnServers, info.DNAME = shown.Find(z.name, dns.NS).Targets(), shown.Find(z.name, "DNAME")
 		return info, nil
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/test/nameserver"
 	"terraform-provider-shared/internal/writer"
 	"terraform-provider-shared/internal/zones"
@@ -49,7 +50,8 @@ func TestAClaimOnAnotherServerThatRefusesIsNotForgotten(t *testing.T) {
 			if c.alone {
 				next.Intercept(always(nameserver.NoZone))
 			}
-			directory := zones.New(nil, zones.Route{Domains: []dns.Name{"example.net"}, Host: open(t, old.Config())},
+			directory := zones.New(publicdns.New(publicdns.Off).NameServers,
+				zones.Route{Domains: []dns.Name{"example.net"}, Host: open(t, old.Config())},
 				zones.Route{Host: open(t, next.Config())})
 			engine := claims.New(directory, certs.NewCatalog(nil, certs.Policy{Off: true}), nil, writer.Options{})
 			result, err := engine.Destroy(t.Context(), team.holder)
@@ -70,9 +72,9 @@ func TestAChildZoneOnTheSameServer(t *testing.T) {
 			Records: []string{"sub NS ns.sub", "ns.sub A 127.0.0.1", "far NS ns.example.net.", `_old.sub TXT "parent"`},
 			Child:   []string{`@ TXT "v=spf1 -all"`, "* CNAME example.net."},
 		}.For(t)
-		directory := zones.New(nil, zones.Route{Domains: []dns.Name{apex}, Host: open(t, server.Config())},
+		directory := zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Domains: []dns.Name{apex}, Host: open(t, server.Config())},
 			zones.Route{Host: open(t, server.Config())})
-		found, err := directory.Search(t.Context(), cname("_a.sub"))
+		found, err := directory.Search(t.Context(), cname("_a.sub").Name)
 		require.NoError(t, err)
 		assert.EqualValues(t, "rfc2136:sub."+apex, found.ID)
 
@@ -135,7 +137,7 @@ func TestAnEditReachesEachServerThatHasTheOldValue(t *testing.T) {
 			require.NoError(t, newTeam(t, old.Config(), 1).apply(value("before")))
 			require.NoError(t, team.apply(value("before")))
 
-			directory := zones.New(nil, zones.Route{Domains: []dns.Name{apex}, Host: open(t, next.Config())},
+			directory := zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Domains: []dns.Name{apex}, Host: open(t, next.Config())},
 				zones.Route{Domains: []dns.Name{"example.net"}, Host: open(t, unused.Config())},
 				zones.Route{Host: open(t, old.Config())})
 			engine := claims.New(directory, certs.NewCatalog(nil, certs.Policy{Off: true}), nil, writer.Options{})

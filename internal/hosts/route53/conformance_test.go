@@ -23,7 +23,7 @@ func TestConformance(t *testing.T) {
 		options awssim.Options
 		hundred int
 	}{
-		"usual":   {options: awssim.Options{Latency: latency}, hundred: 3},
+		"usual":   {options: awssim.Options{Latency: latency}, hundred: 4},
 		"quirks":  {options: awssim.Options{Latency: latency, Quirks: awssim.AllQuirks(), PageSize: 3}},
 		"limited": {options: awssim.Options{Latency: 20 * latency, RateLimits: true, Propagation: time.Minute}},
 	} {

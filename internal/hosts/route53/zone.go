@@ -42,7 +42,7 @@ func (z *zone) Describe(ctx context.Context, freshness dns.Freshness) (dns.ZoneI
 		}
 		info := toZoneInfo(*out.HostedZone)
 		if out.DelegationSet != nil {
-			info.NameServers = dns.Set{Values: out.DelegationSet.NameServers}.Targets()
+			info.AssignedServers = dns.Set{Values: out.DelegationSet.NameServers}.Targets()
 		}
 		return info, nil
 	})
@@ -51,7 +51,7 @@ func (z *zone) Describe(ctx context.Context, freshness dns.Freshness) (dns.ZoneI
 // Apex is on the first page, which serves other reads too.
 func (z *zone) Apex(ctx context.Context) (dns.ZoneInfo, error) {
 	apex, sets, err := z.readApex(ctx)
-	return dns.ZoneInfo{ID: z.id, Name: apex, NameServers: sets.Find(apex, dns.NS).Targets()}, err
+	return dns.ZoneInfo{ID: z.id, Name: apex, OwnServers: sets.Find(apex, dns.NS).Targets()}, err
 }
 
 // list reads one page of record sets, or more if the sets of its first name fill it.

@@ -88,9 +88,9 @@ func stuckDetail(stuck *claims.StuckError) string {
 		switch {
 		case name.Excluded:
 			message += " It is in exclude_domains, so the record is yours to add."
-		case name.Problem == nil && len(name.Zone.NameServers) > 0:
+		case name.Problem == nil && len(name.Zone.Servers()) > 0:
 			message += fmt.Sprintf(" It is in zone %s, which must be delegated to %s.",
-				name.Zone, text.Join(name.Zone.NameServers))
+				name.Zone, text.Join(name.Zone.Servers()))
 		}
 		if !name.Validated {
 			texts = append(texts, message)

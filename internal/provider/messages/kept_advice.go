@@ -27,6 +27,8 @@ func keptAdvice(place claims.Place, keep ledger.Keep, refusal error) string {
 			"To have a destroy check by itself, give the provider that account and use dns_role for DNS."
 	case ledger.KeptAccountUnknown:
 		return unknownAccountAdvice(place)
+	case ledger.KeptOldZone:
+		return "It goes with that zone. To take it out of DNS before the switch, delete it there by hand."
 	case ledger.KeptProtected:
 		return "If the protect command made that protection, the sweep command later lifts it and deletes the record."
 	case ledger.KeptRefused:

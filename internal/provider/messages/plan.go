@@ -77,10 +77,10 @@ func changeFact(c claims.PlannedChange) string {
 		fact = "will fail. " + Sentence(c.Err)
 	case c.CreatedRecord:
 		fact = "is missing, and will be put back."
-	case !c.Released:
-		fact = "has lost this resource's claim, which will be made again."
 	case c.AwaitsMove:
 		fact = fmt.Sprintf("stays there until DNS is seen to use zone %s, which gets the record too.", c.MovesTo)
+	case !c.Released:
+		fact = "has lost this resource's claim, which will be made again."
 	case c.Forgotten:
 		fact = fmt.Sprintf("is out of reach, and DNS now uses zone %s. Its claim will leave the state.", c.MovesTo)
 	case c.DeletedRecord && c.MovesTo != "":

@@ -28,6 +28,7 @@ const (
 	RecordOutlives     Title = "Record will outlive its last claim"
 	RecordUnseen       Title = "Record is not where DNS looks"
 	RecordInTwoZones   Title = "Record stays in its old zone too"
+	OldZoneBehind      Title = "Old zone not updated"
 	RecordPrivate      Title = "Validation record in a private zone"
 	CAANotChecked      Title = "CAA value not checked against certificates"
 	ClaimKept          Title = "Claim kept for now"

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/text"
@@ -40,13 +41,11 @@ func word(notice claims.Notice) (w warning) {
 		w.fact = fmt.Sprintf("This resource no longer wants %s, but %s still needs it, so the claim stays.",
 			n.Place, n.Certificate)
 	case claims.MovePending:
-		w.title = RecordInTwoZones
-		w.fact = fmt.Sprintf("%s stays claimed there, because nothing shows yet that DNS uses zone %s instead. "+
-			"A destroy, a replacement or a rename of this resource releases it all the same. "+
-			"To release only this copy without that proof, run:", n.Place, n.To) + indented(releaseAt(n.ID, n.Place))
-		w.advice = "The command also needs the flags that reach the old zone. It is not needed once the registrar or " +
-			"the parent zone names the new zone's name servers, and the provider's resolver sees that: a plan then " +
-			"shows one update that releases the old copy. " + resolversLag
+		return movePending(n)
+	case claims.OldZoneBehind:
+		w.title, w.advice = OldZoneBehind, "Let the provider write that zone and apply again, or make the change there by hand."
+		w.fact = fmt.Sprintf("DNS may still look in zone %s, but %s cannot be brought up to date there. %s",
+			n.Place.Zone, n.Place.Key, Sentence(n.Cause))
 	case claims.NotReleased:
 		w.title = ClaimNotReleased
 		w.fact = fmt.Sprintf("This resource no longer wants its records in zone %s, but cannot reach them, "+
@@ -56,7 +55,7 @@ func word(notice claims.Notice) (w warning) {
 	case claims.Forgotten:
 		w.title, w.advice = ClaimLeftBehind, Sentence(n.Cause)
 		w.fact = fmt.Sprintf("%s has moved, and this copy is out of reach, so its claim has left the state. "+
-			"With credentials for that zone, run:", n.Place) + indented(releaseAt(n.ID, n.Place))
+			"With credentials for that zone, run:", n.Place) + indented(releaseAt(n.ID, n.Place.Zone, n.Place))
 	case claims.ZoneGone:
 		w.title, w.advice = ZoneNotFound, "If it still exists, release the claims there with the release command."
 		w.fact = fmt.Sprintf("Zone %s is gone or is in another account, so there was no claim to release in it.", n.Zone)
@@ -93,7 +92,7 @@ func word(notice claims.Notice) (w warning) {
 			"Otherwise: " + Advice(n.Cause)
 	case claims.Unseen:
 		w.title, w.fact = RecordUnseen, Sentence(n.Cause)
-		w.advice = strings.TrimSpace("A certificate that needs the record can renew only if it is also where DNS looks. " +
+		w.advice = strings.TrimSpace("Whatever needs the record finds it only where DNS looks. " +
 			zoneAdvice(n.Cause))
 	case claims.Unreadable:
 		w.title, w.fact = SidecarUnreadable, Sentence(n.Cause)
@@ -128,8 +127,24 @@ func word(notice claims.Notice) (w warning) {
 
 const resolversLag = "Other resolvers may use the old zone's name servers for up to two days after a switch."
 
-// releaseAt names the record, since the same claim may be on others in the zone that are not moving.
-func releaseAt(id ledger.ClaimID, place claims.Place) string {
-	return fmt.Sprintf("%s --zone %s --name %s",
-		ReleaseCommand(id), text.ShellWord(place.Zone), text.ShellWord(place.Name))
+func movePending(n claims.MovePending) warning {
+	w, old := warning{title: RecordInTwoZones}, n.Places[0].Zone
+	keys := lo.Map(n.Places, func(place claims.Place, _ int) ledger.Key { return place.Key })
+	w.fact = fmt.Sprintf("Nothing shows yet that DNS uses zone %s, so zone %s keeps its claims on %s.", n.To, old, text.List(keys))
+	if n.Unread != nil {
+		w.fact += " No change reaches it, though. " + Sentence(n.Unread)
+	}
+	if n.WholeZone {
+		n.Places = nil
+	}
+	w.advice = "Once the registrar or the parent zone names the new zone's name servers, a plan shows one update " +
+		"that releases the old copies. " + resolversLag + " If the provider cannot see that switch, " +
+		"run this afterwards, with the flags that reach the old zone:" + indented(releaseAt(n.ID, old, n.Places...))
+	return w
+}
+
+// releaseAt names the records, if the same claim may be on others in the zone that are not moving.
+func releaseAt(id ledger.ClaimID, zone dns.ZoneID, places ...claims.Place) string {
+	names := lo.Map(places, func(place claims.Place, _ int) string { return " --name " + text.ShellWord(place.Name) })
+	return ReleaseCommand(id) + " --zone " + text.ShellWord(zone) + strings.Join(lo.Uniq(names), "")
 }

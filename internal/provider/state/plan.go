@@ -58,7 +58,9 @@ func (m *Resource) keepsZones(prior *Resource) bool {
 	if m.kind == Certificate && (!m.CertificateARN.Equal(prior.CertificateARN) || !m.sameExclusions(prior)) {
 		return false
 	}
-	return prior.Exists() && claims.KeepsZones(prior.Status()) && m.ZoneID.Equal(prior.ZoneID) && m.sameZoneIDs(prior)
+	// An import fills in zone_id only for the configuration that Terraform can generate.
+	sameZone := m.ZoneID.Equal(prior.ZoneID) || m.ZoneID.IsNull() && len(prior.imported()) > 0
+	return prior.Exists() && claims.KeepsZones(prior.Status()) && sameZone && m.sameZoneIDs(prior)
 }
 
 // remembered gives the records of the last apply, if an update keeps their zones.

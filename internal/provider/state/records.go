@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,12 +19,33 @@ import (
 func Unclaimed(record claims.Record, ttl dns.TTL) *Resource {
 	m := &Resource{kind: OneRecord}
 	m.ZoneID, m.TTL = String(record.Zone), types.Int64Value(int64(ttl))
-	m.Name, m.Type, m.Value = String(record.Name), String(record.Type), String(record.Typed())
+	m.Name, m.Type, m.Value = String(record.Name), String(record.Type), forGeneratedConfig(record.Record)
 	m.WaitForPropagation, m.DeletePreexisting = types.BoolValue(false), types.BoolValue(false)
 	m.Timeouts = types.ObjectNull(timeoutsType.AttrTypes)
 	m.ID, m.FQDN = recordID(record.Place()), String(record.Name)
 	m.SetClaims(claims.Unclaimed, nil)
 	return m
+}
+
+// forGeneratedConfig quotes a JSON value, which Terraform would write with jsonencode and so spell in its own way.
+func forGeneratedConfig(record dns.Record) types.String {
+	if strings.ContainsAny(record.Value, "{[") && json.Valid([]byte(record.Value)) {
+		return String(record.Stored())
+	}
+	return String(record.Typed())
+}
+
+// imported gives the place of a resource that has a record but has yet to draw its claim.
+func (m *Resource) imported() []claims.Place {
+	if !m.Exists() || !m.ClaimID.IsNull() {
+		return nil
+	}
+	return []claims.Place{{Zone: m.zoneOfID(), Key: ledger.KeyOf(m.Record())}}
+}
+
+func (m *Resource) zoneOfID() dns.ZoneID {
+	zone, _, _ := strings.Cut(m.ID.ValueString(), "/")
+	return dns.ZoneID(zone)
 }
 
 func recordID(place claims.Place) types.String {
@@ -41,9 +63,8 @@ type Identity struct {
 
 // Identity needs no call, so every operation can give one.
 func (m *Resource) Identity() Identity {
-	zone, _, _ := strings.Cut(m.ID.ValueString(), "/")
 	record := m.Record()
-	identity := Identity{ZoneID: String(zone), TypedRecord: TypedRecord{Name: String(record.Name)}}
+	identity := Identity{ZoneID: String(m.zoneOfID()), TypedRecord: TypedRecord{Name: String(record.Name)}}
 	identity.Type, identity.Value = sharedValue(record)
 	return identity
 }

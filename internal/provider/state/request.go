@@ -67,7 +67,7 @@ func (m *Resource) Applied() []claims.Record {
 	if m.kind == Certificate {
 		return m.certificateRecords()
 	}
-	return claims.Remember(m.configuredRecords(), m.Held())
+	return claims.Remember(m.configuredRecords(), append(m.Held(), m.imported()...))
 }
 
 // Request is what an apply, or its preview, asks of the engine.
@@ -85,11 +85,12 @@ func (m *Resource) Request(prior *Resource, defaultOwner ledger.Owner, newID fun
 	if m.kind != Certificate {
 		request.Wanted = claims.Remember(m.configuredRecords(), claims.PlacesOf(request.Wanted))
 	}
-	if prior.Status() == claims.Unclaimed {
-		request.Imported = claims.Place{Zone: prior.Zones().Default, Key: ledger.KeyOf(prior.Record())}
-	}
 	if prior.ClaimID.IsNull() {
-		request.ID, request.New = newID(), true
+		request.ID, request.New, request.Held = newID(), true, prior.imported()
+		// Another value at an imported name stays in that zone too, which may be private.
+		if len(request.Held) > 0 && len(request.Wanted) > 0 && m.keepsZones(prior) && m.Record().Name == request.Held[0].Name {
+			request.Wanted[0].Zone = request.Held[0].Zone
+		}
 		return request
 	}
 	request.ID, request.Held = ledger.ClaimID(prior.ClaimID.ValueString()), prior.Held()

@@ -84,9 +84,9 @@ func TestAZoneThatWasExportedFromCloudflareCanBeDestroyed(t *testing.T) {
 	maps.Copy(w.Env, bind.Environment())
 
 	w.with(providerBlock("cloudflare {}", `rfc2136 { domains = ["example.net"] }`), records).apply()
-	w.destroy()
+	assert.Contains(t, w.destroy(), "DNS may still look there")
 
-	assert.Empty(t, b.text())
+	assert.NotContains(t, b.text(), "_claims")
 	assert.Empty(t, bind.Lookup("_proof.example.net", "CNAME"))
 	assert.Empty(t, bind.Lookup("example.net", "TXT"))
 	assert.NotContains(t, bind.Text(), "v=shared1")

@@ -131,7 +131,8 @@ func TestAZoneThatMovesBetweenNameServersIsReleasedAtBoth(t *testing.T) {
 
 	w.with(providerBlock(serverBlock(old, "other.example"), serverBlock(next, servedZone)), servedRecord).apply()
 	assert.Len(t, next.Lookup("_proof."+servedZone, "CNAME"), 1)
-	w.destroy()
-	assert.Equal(t, before, old.Text())
+	assert.Contains(t, w.destroy(), "DNS may still look there")
+	assert.Len(t, old.Lookup("_proof."+servedZone, "CNAME"), 1)
+	assert.NotContains(t, old.Text(), "_claims")
 	assert.Equal(t, before, next.Text())
 }

@@ -69,7 +69,13 @@ func TestThePlanAndTheCommandsAgreeOnARenewal(t *testing.T) {
 			cause: "has expired", nextStep: "Request a new certificate",
 		},
 		{
-			spoil: func() { twin = b.CreateZone(awssim.ZoneSpec{Name: "example.com"}); b.Register(twin) }, mend: repair,
+			spoil: func() { twin = b.CreateZone(awssim.ZoneSpec{Name: "example.com"}); b.Register(twin) },
+			mend: func() {
+				repair()
+				assert.Contains(t, w.run("plan"), "Record is not where DNS looks")
+				w.Env["TF_VAR_zone_id"] = string(twin)
+				w.apply()
+			},
 			cause: "has it, but does not serve the name", nextStep: "repair --name",
 		},
 	} {

@@ -130,7 +130,7 @@ func (r *rig) addKeptRecords(zones []awssim.ZoneID, count int) error {
 		r.addServing(awssim.CertificateSpec{Names: []string{fmt.Sprintf("live%d.site%d.example", i, site)}})
 		proof := awssim.CertificateSpec{}.Record(fmt.Sprintf("gone%d.site%d.example", i, site))
 		name, target := dns.CanonicalName(proof.Name), dns.CanonicalName(proof.Value)
-		zone, err := engine.Zones.Routed(dns.ZoneID(zones[site]), name)
+		zone, err := engine.Zones.Reach(context.Background(), dns.ZoneID(zones[site]), name)
 		if err != nil {
 			return err
 		}

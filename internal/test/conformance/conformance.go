@@ -55,7 +55,7 @@ func (c Check) Run(t require.TestingT, f Fixture) {
 	b := &Bench{TestingT: t, Fixture: f, ctx: ctx, a: f.Client().Zone(f.Zone), b: f.Client().Zone(f.Zone)}
 	info, err := b.a.Describe(ctx, dns.Fresh)
 	require.NoError(t, err)
-	require.NotEmpty(t, info.NameServers)
+	require.NotEmpty(t, info.Servers())
 	b.apex, b.domain = info.Name, dns.Name(fmt.Sprintf("check-%08x.%s", rand.Uint32(), info.Name))
 	defer b.tidy()
 	c.run(b)

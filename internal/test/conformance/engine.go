@@ -19,6 +19,7 @@ import (
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/writer"
 	"terraform-provider-shared/internal/zones"
 )
@@ -26,7 +27,7 @@ import (
 // Engine is a process that has one host and no ACM.
 func Engine(host dns.Host) *claims.Engine {
 	noACM := certs.NewCatalog(nil, certs.Policy{Off: true})
-	return claims.New(zones.New(nil, zones.Route{Host: host}), noACM, nil, writer.Options{})
+	return claims.New(zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Host: host}), noACM, nil, writer.Options{})
 }
 
 // Holder is the nth team.
@@ -170,7 +171,7 @@ func (b *Bench) exercise(client int, records []dns.Record, clock *atomic.Int64) 
 			note(Operation{Record: record, Kind: lo.Ternary(holding, Take, Give), Client: client}, called)
 
 			called = clock.Add(1)
-			_, pair, err := engine.Lookup(b.ctx, record, b.Zone)
+			_, pair, err := engine.Lookup(b.ctx, claims.Record{Zone: b.Zone, Record: record}, dns.Fresh)
 			if err != nil {
 				return nil, err
 			}

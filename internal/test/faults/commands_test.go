@@ -114,6 +114,10 @@ func checkCommand(t *testing.T, cause injection, sound, faulty outcome[commandRe
 		assert.Regexp(t, "may not list protections|is protected is not known", result.stdout, "the right is optional")
 		return
 	}
+	if cause.fault == denied && strings.Contains(result.stdout, "may not list zones") {
+		assert.Equal(t, "ListHostedZonesByName", cause.call.action, "beside a DNS role, the right is optional")
+		return
+	}
 	// A name server also refuses a query for a zone that it does not have, so this is all that can be said.
 	refusedQuery := cause.call.action == string(nameserver.Query) && putsZoneOutOfReach(cause)
 	if refusedQuery && strings.Contains(result.stdout, "no usable zone in reach") {

@@ -29,7 +29,7 @@ var reads = map[string]read{
 
 // lookup is what both an import and the data source do.
 func lookup(ctx context.Context, w *world, domain string) reading {
-	zone, pair, err := w.engine().Lookup(ctx, proof("www", domain), "")
+	zone, pair, err := w.engine().Lookup(ctx, claims.Record{Zone: "", Record: proof("www", domain)}, dns.Fresh)
 	if err != nil {
 		return reading{err: err}
 	}

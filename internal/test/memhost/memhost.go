@@ -111,7 +111,7 @@ func (h Host) Zones(_ context.Context, above dns.Name, _ dns.Freshness) (zones [
 }
 
 func describe(name dns.Name) dns.ZoneInfo {
-	return dns.ZoneInfo{ID: dns.ZoneID(name), Name: name, NameServers: []dns.Name{"ns." + name}}
+	return dns.ZoneInfo{ID: dns.ZoneID(name), Name: name, OwnServers: []dns.Name{"ns." + name}}
 }
 
 // Zone implements [dns.Host].

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/test/memhost"
+	"terraform-provider-shared/internal/test/truedns"
 )
 
 // caaValues are at the apex, and at one name under it whose set hides the apex's.
@@ -19,31 +21,16 @@ var caaValues = []dns.Record{
 	{Name: "a.example.com", Type: dns.CAA, Value: `0 issue "letsencrypt.org"`},
 }
 
-// amazonMayIssue follows RFC 8659: the closest set applies, and for a wildcard its issuewild values win.
-func amazonMayIssue(sets dns.Sets, domain dns.Name, wildcard bool) bool {
-	for name := domain; name != ""; name = name.Parent() {
-		values := sets.Find(name, dns.CAA).Values
-		if len(values) == 0 {
-			continue
-		}
-		issuers := withTag(values, "issue")
-		if wild := withTag(values, "issuewild"); wildcard && len(wild) > 0 {
-			issuers = wild
-		}
-		return len(issuers) == 0 || slices.ContainsFunc(issuers, func(v string) bool { return strings.Contains(v, "amazon") })
-	}
-	return true
-}
-
-func withTag(values []string, tag string) []string {
-	return slices.DeleteFunc(slices.Clone(values), func(v string) bool { return strings.Fields(v)[1] != tag })
+// amazonMayIssue asks true DNS, as it would be if example.com held these sets.
+func (w *world) amazonMayIssue(sets dns.Sets, domain dns.Name) bool {
+	com := &zone{Store: &memhost.Store{Sets: sets}, id: w.com.id, name: w.com.name}
+	return truedns.View(trueDNS(w.registry, com).Lookup).AmazonMayIssue(string(domain))
 }
 
 // shutOut lists the records of a live certificate for whose domains a change ends Amazon's right to issue.
-func (c *certificate) shutOut(before, after dns.Sets) []dns.Record {
+func (w *world) shutOut(c *certificate, before, after dns.Sets) []dns.Record {
 	return slices.DeleteFunc(slices.Clone(c.records), func(r dns.Record) bool {
-		domain := r.Name.Parent()
-		return c.deleted || !amazonMayIssue(before, domain, c.wildcard) || amazonMayIssue(after, domain, c.wildcard)
+		return c.deleted || !w.amazonMayIssue(before, c.domain(r)) || w.amazonMayIssue(after, c.domain(r))
 	})
 }
 
@@ -58,7 +45,7 @@ func (w *world) checkCAA(l landing) {
 		after := maps.Clone(l.zone.Sets)
 		after.Put(is)
 		for _, c := range w.certificates {
-			for _, record := range c.shutOut(l.zone.Sets, after) {
+			for _, record := range w.shutOut(c, l.zone.Sets, after) {
 				if l.mustSee(c.created) && w.couldJudge(l, name, record, adds) {
 					w.breach("CAA: %s turned %v into %v at %s, under certificate %s", l.by.name, was.Values, is.Values, name, c.arn.ID)
 				}
@@ -94,6 +81,6 @@ func (w *world) rightlyRefused(wanted []dns.Record, err error) bool {
 		}
 	}
 	return slices.ContainsFunc(w.certificates, func(c *certificate) bool {
-		return strings.Contains(err.Error(), c.arn.String()) && len(c.shutOut(w.com.Sets, after)) > 0
+		return strings.Contains(err.Error(), c.arn.String()) && len(w.shutOut(c, w.com.Sets, after)) > 0
 	})
 }

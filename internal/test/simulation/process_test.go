@@ -51,9 +51,10 @@ type process struct {
 func (w *world) newProcess(name string, account certs.Identity, acting []*resource) *process {
 	p := &process{world: w, name: name, account: account, begun: time.Now(), acting: acting}
 	p.ctx, p.stop = context.WithTimeout(context.Background(), runLimit)
+	resolver := w.resolver()
 	p.engine = claims.New(
-		zones.New(nil, zones.Route{Host: host{p}}),
-		certs.NewCatalog(acm{p}, certs.Policy{Grace: 4 * time.Second, Regions: regions}), nil,
+		zones.New(resolver.NameServers, zones.Route{Host: host{p}}),
+		certs.NewCatalog(acm{p}, certs.Policy{Grace: 4 * time.Second, Regions: regions}), resolver,
 		writer.Options{Random: func() uint64 { return w.dice(name + " engine").Uint64() }})
 	return p
 }

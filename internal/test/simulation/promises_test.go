@@ -234,10 +234,10 @@ func (w *world) checkEmptyPlanIsTrue(r *resource) {
 	}
 }
 
-// checkOldCopy checks that a move ends once a parent zone proves it, and not without proof.
+// checkOldCopy checks that a move ends once a parent zone or the resolver proves it, and not without proof.
 func (w *world) checkOldCopy(r *resource, old entry) {
 	_, held := old.claims()[r.id]
-	switch proved := w.move.parent != nil && !w.move.switched.IsZero(); {
+	switch proved := (w.move.parent != nil || w.resolves) && !w.move.switched.IsZero(); {
 	case proved && held && !w.unsaved[r.id]:
 		w.breach("P7: the plan of %s is empty, but it still holds %s after the move", r.id, old)
 	case proved:

@@ -193,7 +193,9 @@ func (t *team) apply() bool {
 	}
 	t.holder.ID, t.holder.Held, t.applied = result.ID, result.Held, t.zoneID
 	t.excuse(result.Notices)
-	if len(result.Notices) == 0 && t.servingIsVisible() && !t.allServed() {
+	// A new parent with no twin in reach leaves no doubt, so nobody asks the resolver whether it serves.
+	visible := t.servingIsVisible() && (t.layout != childMovesUp || t.switched)
+	if len(result.Notices) == 0 && visible && !t.allServed() {
 		t.breach("DNS does not serve what %s applied with no warning", t.holder.Owner)
 	}
 	return true

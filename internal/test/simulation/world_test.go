@@ -92,15 +92,16 @@ type world struct {
 	seed  uint64
 	start time.Time
 	// Each schedule has its own few faults and circumstances, which finds more than all at once.
-	faults                              []event
-	faultRate                           float64
-	torn, twoAccounts, daysPass, hasCAA bool
-	move                                *move
+	faults                                        []event
+	faultRate                                     float64
+	torn, twoAccounts, daysPass, hasCAA, resolves bool
+	move                                          *move
 	// span is how long the actors pause. A short one makes races, and a long one lets evidence age.
 	span time.Duration
 
 	zones    []*zone
 	com, org *zone
+	registry registry
 	// records are those that a configuration may want, and entries are all their copies.
 	records []dns.Record
 	entries []entry
@@ -128,6 +129,9 @@ func newWorld(seed uint64, traced bool) *world {
 	w.twoAccounts, w.daysPass, w.hasCAA = dice.IntN(4) == 0, dice.IntN(4) == 0, dice.IntN(4) == 0
 
 	w.com, w.org = w.addZone("com", "example.com"), w.addZone("org", "example.org")
+	w.registry, w.resolves = registry{}, w.dice("resolver").IntN(2) == 0
+	w.registry.register(w.com)
+	w.registry.register(w.org)
 	w.records, w.favourite = slices.Clone(usualRecords), proofs[0]
 	if dice.IntN(5) == 0 {
 		w.planMove(dice)

@@ -7,8 +7,12 @@ import (
 	"slices"
 	"time"
 
+	wiredns "github.com/miekg/dns"
+
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/test/memhost"
+	"terraform-provider-shared/internal/test/truedns"
 )
 
 // longAgo is before any schedule.
@@ -38,7 +42,45 @@ func (w *world) addZone(id dns.ZoneID, name dns.Name) *zone {
 func (z *zone) nameServer() dns.Name { return dns.Name("ns." + z.id + ".example.net") }
 
 func (z *zone) info() dns.ZoneInfo {
-	return dns.ZoneInfo{ID: z.id, Name: z.name, NameServers: []dns.Name{z.nameServer()}}
+	return dns.ZoneInfo{ID: z.id, Name: z.name, AssignedServers: []dns.Name{z.nameServer()}}
+}
+
+// AnswersAt implements [truedns.Zone].
+func (z *zone) AnswersAt(server string) bool { return dns.CanonicalName(server) == z.nameServer() }
+
+// Values implements [truedns.Zone].
+func (z *zone) Values(name, kind string) ([]string, time.Time) {
+	return z.Sets.Find(dns.CanonicalName(name), dns.Type(kind)).Values, longAgo
+}
+
+// Has implements [truedns.Zone]. No schedule has a wildcard, so it need not know which names exist.
+func (*zone) Has(string) bool { return true }
+
+// registry holds the name servers of each domain.
+type registry map[string][]string
+
+func (r registry) register(z *zone) { r[string(z.name)+"."] = []string{string(z.nameServer()) + "."} }
+
+func trueDNS(domains registry, zones ...*zone) *truedns.DNS {
+	return &truedns.DNS{Registry: domains, Public: func(apex string) (named []truedns.Zone) {
+		for _, z := range zones {
+			if z.name == dns.CanonicalName(apex) {
+				named = append(named, z)
+			}
+		}
+		return named
+	}}
+}
+
+// resolver is nil if the schedule has none.
+func (w *world) resolver() *publicdns.Resolver {
+	if !w.resolves {
+		return nil
+	}
+	return publicdns.Through(func(_ context.Context, query *wiredns.Msg) (reply *wiredns.Msg, _ error) {
+		w.locked(func() { reply = truedns.View(trueDNS(w.registry, w.zones...).Lookup).Reply(query) })
+		return reply, nil
+	})
 }
 
 // edit changes a set as another tool would.
@@ -60,7 +102,7 @@ func (z *zone) delegateTo(child *zone) {
 // configuration follows in its own time, before the delegation or after it.
 type move struct {
 	from, to *zone
-	// parent is nil if the delegation is at a registrar, where nobody in a schedule can see it.
+	// parent is nil if the delegation is at a registrar, where only a resolver sees it.
 	parent *zone
 	// switched is when DNS began to serve the new zone, if it has.
 	switched time.Time
@@ -85,6 +127,8 @@ func (w *world) switchDelegation() {
 	w.move.switched = time.Now()
 	if w.move.parent != nil {
 		w.move.parent.delegateTo(w.move.to)
+	} else {
+		w.registry.register(w.move.to)
 	}
 }
 
@@ -101,15 +145,12 @@ func (w *world) entryOf(record dns.Record, moved bool) entry {
 	return entry{zone: w.move.from, Record: record}
 }
 
-// served reports whether DNS answers from this copy, and since when.
+// served reports whether true DNS answers from this copy, and since when.
 func (w *world) served(e entry) (since time.Time, served bool) {
-	if w.move == nil || e.zone == w.com {
-		return longAgo, true
+	if since = longAgo; w.move != nil && e.zone == w.move.to {
+		since = w.move.switched
 	}
-	if e.zone == w.move.to {
-		return w.move.switched, !w.move.switched.IsZero()
-	}
-	return longAgo, w.move.switched.IsZero()
+	return since, trueDNS(w.registry, w.zones...).Serving(string(e.Name)+".") == truedns.Zone(e.zone)
 }
 
 // host is the zones as one process reaches them.
