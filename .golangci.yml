@@ -189,7 +189,6 @@ linters:
             - terraform-provider-shared/internal/wait
             - github.com/samber/lo
             - github.com/aws
-            - github.com/mitchellh/go-homedir
             - golang.org/x/sync
             - golang.org/x/time
         hosts-route53:

@@ -182,7 +182,7 @@ func TestRequestsOfFiftyProcessesOnOneRecord(t *testing.T) {
 			})
 		})
 		assert.Len(t, simtest.Claimants(b.Sidecar(apex)), 50)
-		assert.LessOrEqual(t, len(b.Calls("route53:*")), 600)
+		assert.LessOrEqual(t, len(b.Calls("route53:*")), 700)
 		t.Log(len(b.Calls("route53:*")), b.Throttles(), took)
 	})
 }

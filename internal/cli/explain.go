@@ -45,10 +45,10 @@ type explainedRecord struct {
 	Protected bool          `json:"protected"`
 	Claims    []listedClaim `json:"claims"`
 	NeededBy  []string      `json:"needed_by"`
-	// Deletes and Kept say what a last release would do.
-	Deletes   bool              `json:"last_release_deletes"`
-	Kept      ledger.KeepReason `json:"kept_because,omitempty"`
-	Sentences []string          `json:"sentences"`
+	// Deletes and kept say what a last release would do.
+	Deletes bool `json:"last_release_deletes"`
+	kept
+	Sentences []string `json:"sentences"`
 }
 
 func (c explainCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
@@ -65,7 +65,7 @@ func (i invocation) explainRecord(found fleet.Explained, _ int) explainedRecord 
 	record := explainedRecord{
 		Protected: found.Protection.Name != "", Claims: listClaims(found.Sidecar.Claims()),
 		NeededBy: lo.Map(found.Certificates, func(c certs.Certificate, _ int) string { return c.ARN.String() }),
-		Deletes:  found.LastRelease.DeletedRecord, Kept: found.LastRelease.Kept.Reason,
+		Deletes:  found.LastRelease.DeletedRecord, kept: keptFor(found.LastRelease.Kept.Reason),
 	}
 	say := func(format string, args ...any) {
 		record.Sentences = append(record.Sentences, fmt.Sprintf(format, args...))

@@ -40,8 +40,18 @@ type listedRecord struct {
 	recordID
 	Origin ledger.Origin `json:"origin"`
 	Claims []listedClaim `json:"claims"`
-	// Kept is set for a record with no claim.
-	Kept string `json:"kept_because,omitempty"`
+	// kept is set for a record with no claim.
+	kept
+}
+
+// kept says why a record stays, for people and for scripts.
+type kept struct {
+	Because string `json:"kept_because,omitempty"`
+	Code    string `json:"kept_code,omitempty"`
+}
+
+func keptFor(reason ledger.KeepReason) kept {
+	return kept{Because: string(reason), Code: reason.Code()}
 }
 
 type listedClaim struct {
@@ -56,7 +66,7 @@ type listedClaim struct {
 func (c listCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
 	survey.Read(ctx, call.scope)
 	entries := survey.Readable()
-	whyKept := map[claims.Place]string{}
+	whyKept := map[claims.Place]kept{}
 	if len(c.Owner) == 0 {
 		for _, work := range survey.Kept(ctx, entries) {
 			whyKept[work.Place()] = describeKept(work)
@@ -68,22 +78,22 @@ func (c listCommand) run(ctx context.Context, survey *fleet.Survey, call invocat
 		if len(c.Owner) == 0 || len(held) > 0 {
 			records = append(records, listedRecord{
 				recordID: identify(entry), Origin: entry.Pair.Origin(), Claims: listClaims(held),
-				Kept: whyKept[entry.Place()],
+				kept: whyKept[entry.Place()],
 			})
 		}
 	}
 	return records
 }
 
-// describeKept completes "kept because ...", for a record with no claim.
-func describeKept(work fleet.Work) string {
-	switch {
+// describeKept is for a record with no claim.
+func describeKept(work fleet.Work) kept {
+	switch keep := work.Outcome.Kept; {
 	case work.Outcome.Err != nil:
-		return "it could not be checked"
-	case work.Outcome.Kept.Reason != "":
-		return work.Outcome.Kept.String()
+		return kept{Because: "it could not be checked", Code: ledger.KeptCheckFailed.Code()}
+	case keep.Reason != "":
+		return kept{Because: keep.String(), Code: keep.Reason.Code()}
 	}
-	return "no sweep has run since it was last needed"
+	return kept{Because: "no sweep has run since it was last needed", Code: "not_swept"}
 }
 
 func listClaims(held []ledger.Claim) []listedClaim {
@@ -121,7 +131,7 @@ func (l listing) show(page *page, complete bool) {
 			origin += fmt.Sprintf(" (%s missing)", record.Type)
 		}
 		if len(record.Claims) == 0 {
-			page.row(name, zone, origin, "-", "-", "-", "- (kept because "+record.Kept+")")
+			page.row(name, zone, origin, "-", "-", "-", "- (kept because "+record.Because+")")
 		}
 		for _, claim := range record.Claims {
 			id, age := string(claim.ID), "-"

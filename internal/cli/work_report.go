@@ -20,13 +20,13 @@ func (r *workReport) MarshalJSON() ([]byte, error) { return json.Marshal(r.items
 
 type workItem struct {
 	recordID
-	Status   workStatus        `json:"status"`
-	Claims   []listedClaim     `json:"claims"`
-	Spared   []listedClaim     `json:"spared_claims,omitempty"`
-	Deleted  bool              `json:"record_deleted"`
-	Kept     ledger.KeepReason `json:"kept_because,omitempty"`
-	NeededBy []string          `json:"needed_by,omitempty"`
-	Steps    []string          `json:"steps"`
+	Status  workStatus    `json:"status"`
+	Claims  []listedClaim `json:"claims"`
+	Spared  []listedClaim `json:"spared_claims,omitempty"`
+	Deleted bool          `json:"record_deleted"`
+	kept
+	NeededBy []string `json:"needed_by,omitempty"`
+	Steps    []string `json:"steps"`
 }
 
 type workStatus string
@@ -43,7 +43,7 @@ func (i invocation) newWorkItem(work fleet.Work, status workStatus) workItem {
 	item := workItem{
 		recordID: identify(work.Entry), Status: status, Steps: i.steps(work),
 		Claims: listClaims(work.Claims), Spared: listClaims(work.Spared),
-		Deleted: work.Outcome.DeletedRecord, Kept: work.Outcome.Kept.Reason,
+		Deleted: work.Outcome.DeletedRecord, kept: keptFor(work.Outcome.Kept.Reason),
 	}
 	if certificate := work.Outcome.Kept.Certificate; certificate != "" {
 		item.NeededBy = []string{certificate}

@@ -159,6 +159,9 @@ type Version struct {
 	UsedBy []Name
 }
 
+// SidecarPrefix starts the names that only this product writes. A host must compare their sets exactly.
+const SidecarPrefix = "_claims"
+
 // Anchor is a TXT value that a host may add to a sidecar, and then shows in its reads. Its text never
 // changes, so of two commits that both add it, a host that forbids identical records refuses the second.
 const Anchor = `"terraform-provider-shared anchor"`

@@ -35,8 +35,10 @@ type Set struct {
 	// UnshareableReason completes "a CNAME ..." for a set that is not served as it is
 	// stored, such as an alias. Such a set is never shared.
 	UnshareableReason string
-	// Handles are the host's own ids for the values, in the same order, if it has any.
-	Handles []string
+	// IDs are the host's own for the values, in the same order, if it has any.
+	IDs []string
+	// Serial is set where a name server cannot compare the values. The zone's version then stands in for them.
+	Serial string
 	// Assumed are those of the values that stand for [Rules.UnlistedCAA]. No host sets it.
 	Assumed []string
 }
@@ -53,7 +55,7 @@ func (s Set) Equal(other Set) bool {
 		return s.Exists() == other.Exists()
 	}
 	return s.Name == other.Name && s.Type == other.Type && s.TTL == other.TTL &&
-		s.UnshareableReason == other.UnshareableReason && slices.Equal(s.Handles, other.Handles) &&
+		s.UnshareableReason == other.UnshareableReason && slices.Equal(s.IDs, other.IDs) && s.Serial == other.Serial &&
 		slices.Equal(slices.Sorted(slices.Values(s.Values)), slices.Sorted(slices.Values(other.Values)))
 }
 

@@ -66,19 +66,19 @@ func (p *Probe) Run(ctx context.Context, check WriteCheck) error {
 
 // Clear deletes whatever is at the probe's two names, and succeeds only once a read shows them empty.
 func (p *Probe) Clear(ctx context.Context) error {
-	for pause := time.Duration(0); ; pause = 2*pause + retryPause {
-		err := p.read(ctx, p.clients[0])
-		if err == nil && len(p.seen) == 0 {
-			return nil
-		}
-		if err == nil {
+	var err error
+	_ = wait.Poll(ctx, retryPause, wait.RequestLimit, func() (bool, error) {
+		if err = p.read(ctx, p.clients[0]); err == nil && len(p.seen) > 0 {
 			removal := dns.Swap{Sidecars: deletes(p.seen[p.key.Sidecar()]), Records: deletes(p.seen[p.key.Name])}
 			_, err = p.clients[0].Commit(ctx, []dns.Swap{removal})
+			err = cmp.Or(err, errors.New("the host still shows it"))
 		}
-		if errors.Is(err, dns.ErrDenied) || wait.Sleep(ctx, pause) != nil {
-			return fmt.Errorf("clearing %s: %w", p.key, cmp.Or(err, errors.New("the host still shows it")))
-		}
+		return err == nil || errors.Is(err, dns.ErrDenied), nil
+	})
+	if err != nil {
+		return fmt.Errorf("clearing %s: %w", p.key, err)
 	}
+	return nil
 }
 
 func deletes(sets []dns.Set) (edits []dns.Edit) {

@@ -110,7 +110,7 @@ func newSwapBuilder(read dns.Sets, steps []Step, terms Terms) *swapBuilder {
 }
 
 func (b *swapBuilder) contextOf(step Step) stepContext {
-	return stepContext{Terms: b.terms, evidence: step.Evidence, wants: b.wants[step.Key.Sidecar()]}
+	return stepContext{Terms: b.terms, evidence: step.Evidence, earlier: step.Earlier, wants: b.wants[step.Key.Sidecar()]}
 }
 
 func (b *swapBuilder) draft(key Key) (draft, error) {

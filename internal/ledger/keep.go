@@ -37,6 +37,17 @@ const (
 	KeptAccountUnknown KeepReason = "a certificate of another account may need it"
 )
 
+var keepCodes = map[KeepReason]string{
+	KeptClaimed: "claimed", KeptClaimLost: "claim_lost", KeptUnreadable: "sidecar_unreadable",
+	KeptRefused: "refused", KeptProtected: "protected", KeptTooLarge: "too_large",
+	KeptChanged: "changed", KeptExternal: "external", KeptOldZone: "old_zone",
+	KeptInUse: "certificate_in_use", KeptIdle: "certificate_idle", KeptCheckFailed: "check_incomplete",
+	KeptOtherAccount: "other_account", KeptAccountUnknown: "account_unknown",
+}
+
+// Code is a word for the reason that scripts may rely on.
+func (r KeepReason) Code() string { return keepCodes[r] }
+
 // Keep says why a record stays. The zero value means that nothing stands against its delete.
 type Keep struct {
 	Reason KeepReason

@@ -12,13 +12,13 @@ import (
 )
 
 const (
-	cnamePrefix = "_claims."
+	cnamePrefix = dns.SidecarPrefix + "."
 	// The lengths, in hex digits, of a value's digest in its sidecar's name and in its header.
 	nameDigestLength   = 16
 	headerDigestLength = 8
 )
 
-var valuePrefix = regexp.MustCompile(`^_claims-(txt|caa)-([0-9a-f]{16})\.`)
+var valuePrefix = regexp.MustCompile(`^` + dns.SidecarPrefix + `-(txt|caa)-([0-9a-f]{16})\.`)
 
 // Key names what a claim is on: the CNAME at a name, or one value of a set.
 type Key struct {
@@ -50,7 +50,7 @@ func (k Key) Sidecar() dns.Name {
 	if k.Type == dns.CNAME {
 		return cnamePrefix + k.Name
 	}
-	return dns.Name("_claims-"+strings.ToLower(string(k.Type))+"-"+k.digest+".") + k.Name
+	return dns.Name(dns.SidecarPrefix+"-"+strings.ToLower(string(k.Type))+"-"+k.digest+".") + k.Name
 }
 
 // Names are those that a [Pair] is read from.

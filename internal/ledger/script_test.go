@@ -70,11 +70,12 @@ func parseStep(t *testing.T, line string) ledger.Step {
 	id := ledger.ClaimID(strings.Repeat(words[1], 8))
 	one := want(id, ledger.Owner(words[1]), func(w *ledger.Want) {
 		w.Record, w.CreateCAASet = on, has("consent")
-		w.Adopt, w.MayHaveMadeSidecar = has("adopting"), has("verifying")
+		w.Adopt = has("adopting")
 		if has("replacing-spf") {
 			w.Replaces = []ledger.Key{ledger.KeyOf(dns.Record{Name: recordName, Type: dns.TXT, Value: "v=spf1 -all"})}
 		}
 	})
+	one.Earlier.MayHaveMadeSidecar = has("verifying")
 	if words[0] == "release" {
 		one = step(on, ledger.Release{IDs: []ledger.ClaimID{id}})
 	}

@@ -12,6 +12,7 @@ type Action interface {
 type stepContext struct {
 	Terms
 	evidence Evidence
+	earlier  Tries
 	// wants are all those on the same record in this swap. Their runs are alive.
 	wants []Want
 }
@@ -21,6 +22,13 @@ type Step struct {
 	Key      Key
 	Action   Action
 	Evidence Evidence
+	Earlier  Tries
+}
+
+// Tries is what the earlier tries of a step have done.
+type Tries struct {
+	// MayHaveMadeSidecar means that one sent the record's first sidecar, and Committed that a host accepted one.
+	MayHaveMadeSidecar, Committed bool
 }
 
 // Names are those that must be read to decide the step.

@@ -12,7 +12,7 @@ import (
 func dependsOnSet(record dns.Record) bool { return record.Type == dns.CAA || record.Policy() != "" }
 
 func versionName(name dns.Name, kind dns.Type) dns.Name {
-	return dns.Name("_claims-"+strings.ToLower(string(kind))+".") + name
+	return dns.Name(dns.SidecarPrefix+"-"+strings.ToLower(string(kind))+".") + name
 }
 
 func versionOf(set dns.Set) *dns.Version {

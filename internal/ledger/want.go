@@ -31,8 +31,6 @@ type Want struct {
 	CreateCAASet bool
 	// Replaces are values of the same claim that cannot stand beside this one. The one in DNS goes in the same swap.
 	Replaces []Key
-	// MayHaveMadeSidecar means that an earlier try of this want sent the record's first sidecar.
-	MayHaveMadeSidecar bool
 }
 
 // NeedsAccount reports whether a record's header says whose certificates use it.
@@ -58,7 +56,7 @@ func (w Want) apply(before draft, in stepContext) (draft, Outcome) {
 		}
 		after = after.withRecord(w.Record, w.TTL)
 	}
-	outcome.CreatedRecord, outcome.Changed = !exists, w.ForceWrite
+	outcome.CreatedRecord, outcome.Changed = !exists, w.ForceWrite && !in.earlier.Committed
 
 	after = w.withHeader(after, outcome.CreatedRecord, in)
 	after.sidecar = w.withClaim(after.sidecar, in)
@@ -157,7 +155,7 @@ func (w Want) withHeader(d draft, created bool, in stepContext) draft {
 	}
 	record, _ := d.Find()
 	// A repair keeps the origin, unless the record went just before our own first sidecar came.
-	ownSidecar := w.MayHaveMadeSidecar && w.othersIn(d, in).Reason == ""
+	ownSidecar := in.earlier.MayHaveMadeSidecar && w.othersIn(d, in).Reason == ""
 	switch {
 	case w.Adopt, created && (!described || ownSidecar):
 		d = d.withHeader("origin", string(Created))

@@ -21,6 +21,18 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
+// Poll calls done until that says so or fails. The pauses between its calls double from first to longest.
+func Poll(ctx context.Context, first, longest time.Duration, done func() (bool, error)) error {
+	for pause := first; ; pause = min(2*pause, longest) {
+		if finished, err := done(); finished || err != nil {
+			return err
+		}
+		if err := Sleep(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
 // Ended reports whether an error comes from a timeout or an interrupt.
 func Ended(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled)

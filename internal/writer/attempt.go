@@ -114,11 +114,8 @@ func (a attempt) afterCommit(e sent) (attempt, effect) {
 	a.result = a.result.followedBy(a.latest.outcome)
 	a.result.Receipt, a.failure = e.receipt, e.err
 	a.mayHaveLanded = a.mayHaveLanded || !errors.Is(e.err, dns.ErrRefused) && !forbidden(e.err)
-	if want, ok := a.Action.(ledger.Want); ok {
-		want.MayHaveMadeSidecar = want.MayHaveMadeSidecar || firstSidecar
-		want.ForceWrite = want.ForceWrite && e.err != nil // One commit to wait for is enough.
-		a.Action = want
-	}
+	a.Earlier.MayHaveMadeSidecar = a.Earlier.MayHaveMadeSidecar || firstSidecar
+	a.Earlier.Committed = a.Earlier.Committed || e.err == nil
 	switch {
 	case e.err != nil:
 		if firstSidecar {

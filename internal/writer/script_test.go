@@ -157,8 +157,8 @@ func show(a attempt, todo effect) string {
 	switch todo {
 	case read:
 		add(true, "%s", []string{"cached", "fresh", "two equal"}[a.needs])
-		add(want.MayHaveMadeSidecar, "may have made the sidecar")
-		add(want.ForceWrite, "must write")
+		add(a.Earlier.MayHaveMadeSidecar, "may have made the sidecar")
+		add(want.ForceWrite && !a.Earlier.Committed, "must write")
 		add(want.SetTTL, "sets the TTL")
 	case sleep:
 		add(true, "at least %s", pauseAfter(a.setbacks, 0))

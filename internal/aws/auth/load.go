@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -16,7 +18,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-	"github.com/mitchellh/go-homedir"
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/aws/calls"
@@ -168,8 +169,8 @@ func (s Settings) checkAccount(ctx context.Context, cfg aws.Config) error {
 // expandPath expands $VARIABLES and a leading "~", as hashicorp/aws does.
 func expandPath(path string) string {
 	path = os.ExpandEnv(path)
-	if full, err := homedir.Expand(path); err == nil {
-		return full
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path)+"/", "~/") {
+		return home + path[1:]
 	}
 	return path
 }

@@ -67,14 +67,14 @@ func versionEdit(version dns.Version, swap dns.Swap, listed *listing) dns.Edit {
 // for two: a CNAME, whose TTL may be all that differs, and an anchor alone, which must change to collide.
 func difference(edit dns.Edit) (goneIDs, newValues []string) {
 	if edit.Old.Type == dns.CNAME || isOnlyAnchor(edit.Old) {
-		return edit.Old.Handles, edit.New.Values
+		return edit.Old.IDs, edit.New.Values
 	}
 	newValues = slices.Clone(edit.New.Values)
 	for i, value := range edit.Old.Values {
 		if at := slices.Index(newValues, value); at >= 0 {
 			newValues = slices.Delete(newValues, at, at+1)
 		} else {
-			goneIDs = append(goneIDs, edit.Old.Handles[i])
+			goneIDs = append(goneIDs, edit.Old.IDs[i])
 		}
 	}
 	return goneIDs, newValues

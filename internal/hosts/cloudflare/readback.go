@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/wait"
 )
@@ -16,6 +18,7 @@ const (
 	longestLag   = 15 * time.Second
 	collisionLag = 3 * time.Second
 	firstPause   = 200 * time.Millisecond
+	longestPause = 2 * time.Second
 	smallestPage = 5
 )
 
@@ -51,7 +54,7 @@ func (z *zone) readBack(ctx context.Context, edits []dns.Edit, posted []record) 
 func (l *listing) shows(posted []record, edits ...dns.Edit) bool {
 	for _, edit := range edits {
 		goneIDs, newValues := difference(edit)
-		ids := l.find(edit.Old.Name, edit.Old.Type).Handles
+		ids := l.find(edit.Old.Name, edit.Old.Type).IDs
 		if slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(goneIDs, id) }) {
 			return false
 		}
@@ -65,17 +68,13 @@ func (l *listing) shows(posted []record, edits ...dns.Edit) bool {
 
 func poll(
 	ctx context.Context, limit time.Duration, list func(context.Context) (*listing, error), ready func(*listing) bool,
-) (*listing, error) {
+) (now *listing, err error) {
 	end := time.Now().Add(limit)
-	for pause := firstPause; ; pause *= 2 {
-		if now, err := list(ctx); err != nil || ready(now) {
-			return now, err
+	err = wait.Poll(ctx, firstPause, longestPause, func() (bool, error) {
+		if now, err = list(ctx); err != nil || ready(now) {
+			return true, err
 		}
-		if time.Until(end) <= 0 {
-			return nil, errNotShown
-		}
-		if err := wait.Sleep(ctx, min(pause, time.Until(end))); err != nil {
-			return nil, err
-		}
-	}
+		return false, lo.Ternary(time.Now().After(end), errNotShown, nil)
+	})
+	return now, err
 }

@@ -33,7 +33,7 @@ func toSets(name dns.Name, records []record) []dns.Set {
 		set := sets.Find(name, r.Type)
 		set.TTL = cmp.Or(set.TTL, r.TTL)
 		set.UnshareableReason = cmp.Or(set.UnshareableReason, r.whyHidden())
-		set.Values, set.Handles = append(set.Values, r.value()), append(set.Handles, r.ID)
+		set.Values, set.IDs = append(set.Values, r.value()), append(set.IDs, r.ID)
 		sets.Put(set)
 	}
 	return sets[name]

@@ -104,7 +104,7 @@ func (c *cache) noteWrite(edits []dns.Edit, landed bool) {
 		if landed {
 			sets.Put(edit.New)
 		}
-		confirmed := landed && before.usable() && len(edit.Old.Handles) == 0
+		confirmed := landed && before.usable() && edit.Old.Serial == ""
 		c.put(name, entry{sets: sets[name], at: time.Now(), confirmed: confirmed})
 	}
 }

@@ -76,7 +76,7 @@ func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error
 	}
 	result := z.newUpdate()
 	for _, edit := range edits {
-		edit.New.Handles = nil
+		edit.New.Serial = ""
 		result.requireSet(edit.New)
 	}
 	replies := z.exchange(ctx, z.updateFor(edits).Msg, result.Msg)
@@ -96,7 +96,7 @@ func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error
 // letters and digits, and then mishandles later updates. A long value also explains why a set cannot be compared.
 func deletesBesideUnquoted(edit dns.Edit) bool {
 	removed, _ := delta(edit)
-	if edit.Old.Type != dns.TXT || len(edit.Old.Handles) == 0 || len(removed) == 0 {
+	if edit.Old.Type != dns.TXT || edit.Old.Serial == "" || len(removed) == 0 {
 		return false
 	}
 	values := edit.Old.Canonical()

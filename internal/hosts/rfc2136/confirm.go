@@ -14,9 +14,6 @@ import (
 	"terraform-provider-shared/internal/memo"
 )
 
-// sidecarPrefix starts the names that only this product writes, which every server can compare.
-const sidecarPrefix = "_claims"
-
 // served is the state of the zone from which queries or a transfer were answered.
 type served struct {
 	version version
@@ -102,7 +99,7 @@ func (z *zone) correct(ctx context.Context, names []dns.Name, shown answers) err
 		check := z.newUpdate()
 		check.NameUsed(bare(name, ""))
 		checks = append(checks, check)
-		if !strings.HasPrefix(string(name), sidecarPrefix) && shown.version != "" {
+		if !strings.HasPrefix(string(name), dns.SidecarPrefix) && shown.version != "" {
 			shared = append(shared, lo.Filter(shown.sets[name], func(set dns.Set, _ int) bool {
 				return set.Type == dns.TXT || set.Type == dns.CAA || set.Type == dns.CNAME
 			})...)
@@ -120,7 +117,7 @@ func (z *zone) correct(ctx context.Context, names []dns.Name, shown answers) err
 	inUse, matches := held[:len(suspects)], held[len(suspects):]
 	for i, set := range shared {
 		if !matches[i] {
-			set.Handles = slices.Repeat([]string{string(shown.version)}, len(set.Values))
+			set.Serial = string(shown.version)
 			shown.sets.Put(set)
 		}
 	}

@@ -39,15 +39,14 @@ func (u *update) requireVersion(v version) {
 	}
 }
 
-// requireSet requires a set to be as it was read. One that cannot be compared
-// has the zone's version as its handle, and that stands in for its values.
+// requireSet requires a set to be as it was read.
 func (u *update) requireSet(set dns.Set) {
 	switch {
 	case !set.Exists():
 		u.RRsetNotUsed(bare(set.Name, set.Type))
-	case len(set.Handles) > 0:
+	case set.Serial != "":
 		u.RRsetUsed(bare(set.Name, set.Type))
-		u.requireVersion(version(set.Handles[0]))
+		u.requireVersion(version(set.Serial))
 	default:
 		u.Used(toRecords(set, set.Values))
 	}

@@ -39,21 +39,17 @@ func (w *changeWatch) await(ctx context.Context, receipt dns.Receipt) error {
 	if err, ended := w.ended[receipt]; ended {
 		return err
 	}
-	for pause := firstChangePoll; ; pause = min(2*pause, maxChangePoll) {
+	err := wait.Poll(ctx, firstChangePoll, maxChangePoll, func() (bool, error) {
 		out, err := w.client.GetChange(ctx, &route53.GetChangeInput{Id: new(string(receipt))})
 		if _, lost := errors.AsType[*types.NoSuchChange](err); lost {
-			w.ended[receipt] = dns.ErrLost
-			return dns.ErrLost
+			return false, dns.ErrLost
+		} else if err != nil {
+			return false, classify(err)
 		}
-		if err != nil {
-			return classify(err)
-		}
-		if out.ChangeInfo.Status == types.ChangeStatusInsync {
-			w.ended[receipt] = nil
-			return nil
-		}
-		if err := wait.Sleep(ctx, pause); err != nil {
-			return err
-		}
+		return out.ChangeInfo.Status == types.ChangeStatusInsync, nil
+	})
+	if err == nil || errors.Is(err, dns.ErrLost) {
+		w.ended[receipt] = err
 	}
+	return err
 }

@@ -194,6 +194,7 @@ func fqdns() schema.Attribute {
 	}
 }
 
+// timeouts is not the framework's block, which accepts a limit of zero and no stray spaces.
 func timeouts() schema.Block {
 	limits := attributes{}
 	for operation, what := range map[messages.Operation]string{

@@ -65,7 +65,9 @@ type Identity struct {
 func (m *Resource) Identity() Identity {
 	record := m.Record()
 	identity := Identity{ZoneID: String(m.zoneOfID()), TypedRecord: TypedRecord{Name: String(record.Name)}}
-	identity.Type, identity.Value = sharedValue(record)
+	if record.Type != dns.CNAME {
+		identity.Type, identity.Value = String(record.Type), forGeneratedConfig(record)
+	}
 	return identity
 }
 

@@ -63,6 +63,7 @@ func TestAQueryGivesAConfigurationThatAppliesAndPlansEmpty(t *testing.T) {
 		value("cname", "dkim.example.com", "CNAME", "example.net"),
 		value("txt", "example.com", "TXT", awkward),
 		value("caa", "example.com", "CAA", `0 issue "amazon.com"`, "create_caa_set = true"),
+		value("json", "_site.example.com", "TXT", `{"v": 2, "site": "a1"}`),
 		value("lost", "lost.example.com", "CNAME", "example.net"),
 	).apply()
 	b.Remove("lost.example.com", "CNAME")
@@ -81,10 +82,10 @@ func TestAQueryGivesAConfigurationThatAppliesAndPlansEmpty(t *testing.T) {
 
 	w.write("all.tfquery.hcl", strings.Replace(query, exampleZoneID, string(b.Zone), 1))
 	w.run("query", "-generate-config-out=records.tf")
-	assert.Contains(t, w.apply(), "4 imported, 0 added, 4 changed, 0 destroyed", w.read("records.tf"))
+	assert.Contains(t, w.apply(), "5 imported, 0 added, 5 changed, 0 destroyed", w.read("records.tf"))
 	w.requireEmptyPlan()
 	b.RequireClaimed(apex, "second")
 	b.RequireClaimed("dkim.example.com", "first", "second")
 	assert.Equal(t, values, b.Set("example.com", "TXT").Values())
-	assert.Equal(t, 4, strings.Count(fmt.Sprint(b.Records(b.Zone)), "owner=second"))
+	assert.Equal(t, 5, strings.Count(fmt.Sprint(b.Records(b.Zone)), "owner=second"))
 }

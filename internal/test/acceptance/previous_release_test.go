@@ -20,6 +20,8 @@ const (
 	firstRelease = "79d9451"
 	// secondRelease added shared values, protections and the header field "left".
 	secondRelease = "c8e720b"
+	// thirdRelease added the header fields "leaving" and "regions", and resource identity.
+	thirdRelease = "b1f2bc0"
 )
 
 // release is an earlier build of the provider.
@@ -32,6 +34,10 @@ func TestInteropEarlierReleases(t *testing.T) {
 		firstRelease: {
 			"shares a zone":              sharesAZone,
 			"keeps an unknown account's": keepsARecordOfAnUnknownAccount,
+		},
+		thirdRelease: {
+			"shares a zone": sharesAZone,
+			"began a move":  beganAMove,
 		},
 		secondRelease: {
 			"shares a zone":              sharesAZone,
@@ -162,4 +168,28 @@ func excusesNoCertificate(t *testing.T, earlier release) {
 	assert.Contains(t, green.destroy(), "Warning")
 	b.RequireClaimed(apex)
 	assert.Contains(t, b.apexSidecar(), "left=")
+}
+
+// beganAMove has an earlier release import one record, and edit another in the new zone only.
+func beganAMove(t *testing.T, earlier release) {
+	b := newBed(t, awssim.Options{})
+	b.Put("_old.example.com", "CNAME", "example.net")
+	w := earlier.workspace(b, "mail", spf("mx"))
+	w.apply()
+	next := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.com"}))
+	w.Env["TF_VAR_zone_id"] = string(next.Zone)
+	w.with(spf("a")).apply()
+	imported := `resource "shared_validation_record" "old" {
+  name  = "_old.example.com"
+  value = "example.net"
+}`
+	w.with(spf("a"), imported).run("import", "shared_validation_record.old", string(b.Zone)+"/_old.example.com")
+
+	upgraded := b.workspace("mail", spf("a"), imported)
+	upgraded.Env["TF_VAR_zone_id"] = string(next.Zone)
+	upgraded.write("terraform.tfstate", w.read("terraform.tfstate"))
+	upgraded.apply()
+	upgraded.run("plan", "-detailed-exitcode")
+b.RequireClaimed("_old.example.com", "mail")
+	assert.Equal(t, []string{`"v=spf1 a -all"`}, b.Lookup("example.com", "TXT"))
 }

@@ -176,7 +176,7 @@ func TestAMoveKeepsBothCopiesUntilTheRegistrarIsSwitched(t *testing.T) {
 	plan := w.run("plan", "-detailed-exitcode")
 	assert.Equal(t, 1, strings.Count(plan, "Warning"))
 	assert.Regexp(t,
-		`Record stays in its old zone too.*release --claim-id \w+ --zone `+string(b.Zone)+" ", plan)
+		`Record stays in its old zone too.*release --claim-id \w+ --zone `+string(b.Zone)+"$", plan)
 
 	b.Register(twin.Zone)
 	assert.Regexp(t, "Update will move a record.*for up to two days", w.apply())

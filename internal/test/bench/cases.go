@@ -20,6 +20,8 @@ var cases = []struct {
 	run  func(*bench) error
 }{
 	{name: "hundred", run: hundred},
+	{name: "delegated", run: onRig(delegated)},
+	{name: "imports", run: onRig(imports)},
 	{name: "propagation", run: propagation},
 	{name: "thousand", run: thousand},
 	{name: "for-each", run: forEach},
