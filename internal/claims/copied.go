@@ -25,7 +25,8 @@ func (e *Engine) addCopied(ctx context.Context, p *plan, homes []site) error {
 		}
 		walk := e.Zones.Walk(ctx, zones.Query{Name: home.Name, Known: []zones.Listed{home.zone}})
 		errs[i] = walk.Err
-		for _, zone := range lo.UniqBy(append(walk.Serving, home.zone), func(zone zones.Listed) dns.ZoneID { return zone.ID }) {
+		others := lo.Reject(walk.Serving, func(zone zones.Listed, _ int) bool { return zone.ID == home.Zone })
+		for _, zone := range append(others, home.zone) {
 			if !listed[Place{Zone: zone.ID, Key: home.setAnywhere()}] {
 				some = append(some, valuesIn(ctx, zone, home, copied)...)
 			}

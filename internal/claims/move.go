@@ -59,7 +59,8 @@ func (e *Engine) findSurplus(ctx context.Context, p *plan) (homes []site) {
 		if home.Zone == s.Zone {
 			return old
 		}
-		if old.standing, old.movesTo = leaving, home.Zone; home.err == nil && e.walkBoth(ctx, s, home).Proves(s.Zone, home.Zone) {
+		old.standing, old.movesTo = leaving, home.Zone
+		if home.err == nil && e.walkBoth(ctx, s, home).Proves(s.Zone, home.Zone) {
 			old.standing = left
 		}
 		_, isWanted := wantedSets[s.setAnywhere()]

@@ -81,7 +81,8 @@ func TestAnEditDuringAMoveReachesBothZones(t *testing.T) {
 
 		// A replacement is a destroy too, so what DNS serves stays, with no sidecar.
 		assert.Contains(t, b.destroy(h), "DNS may still look there")
-		assert.Equal(t, `[example.com. 300 TXT "v=spf1 a -all" k1._domainkey.example.com. 300 CNAME k.example.net.]`, b.Text())
+		assert.Equal(t, `[example.com. 300 TXT "v=spf1 a -all" k1._domainkey.example.com. 300 CNAME k.example.net.]`,
+			b.Text())
 		next.RequireEmpty()
 	})
 }

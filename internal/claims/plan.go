@@ -32,7 +32,9 @@ func (e *Engine) plan(ctx context.Context, request Request) (plan, error) {
 	if request.Certificate.Ref() != "" {
 		p.account = request.Certificate.Tag()
 	}
-	p.claims, p.refused = lo.FilterReject(e.place(ctx, request), func(claim placement, _ int) bool { return claim.err == nil })
+	p.claims, p.refused = lo.FilterReject(e.place(ctx, request), func(claim placement, _ int) bool {
+		return claim.err == nil
+	})
 	if len(p.refused) > 0 || p.Partial {
 		return p, failures(lo.Map(p.refused, func(claim placement, _ int) error { return claim.err }))
 	}

@@ -154,7 +154,8 @@ func (e *Engine) previewPlan(ctx context.Context, p plan, freshness dns.Freshnes
 		replaced[Place{Zone: claim.Zone, Key: outcomes[i].Replaced}] = true
 		arriving[claim.Place] = arriving[claim.Place] || claim.first
 		preview.addClaim(claim, outcomes[i], !p.Transient && !claim.first && claim.hasDrifted(p.want(claim.record)))
-		if to := (Place{Zone: claim.movesTo, Key: claim.Key}); claim.standing == leaving && arriving[to] && to != claim.Place {
+		to := Place{Zone: claim.movesTo, Key: claim.Key}
+		if claim.standing == leaving && arriving[to] && to != claim.Place {
 			preview.Changes = append(preview.Changes, PlannedChange{Place: claim.Place, MovesTo: to.Zone, AwaitsMove: true})
 		}
 	}

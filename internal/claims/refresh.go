@@ -66,7 +66,8 @@ func (e *Engine) refresh(ctx context.Context, request Request) (RefreshResult, [
 		return RefreshResult{}, nil, err
 	}
 
-	result := RefreshResult{Result: Result{ID: request.ID, Held: p.stillHeld(request.Held), Notices: append(p.notices(), p.pendingMoves()...)}}
+	result := RefreshResult{Result: Result{ID: request.ID, Held: p.stillHeld(request.Held)}}
+	result.Notices = append(p.notices(), p.pendingMoves()...)
 	if err != nil && len(p.refused) == 0 {
 		result.Notices = append(result.Notices, OutOfReach{Cause: err})
 	}

@@ -58,7 +58,8 @@ func (r *releases) releaseEach(ctx context.Context, all []surplus, deferInUse bo
 		switch {
 		case old.stays, r.behind[old.set()]:
 			r.remaining[old.Place] = true
-		case old.err == nil, old.has(r.plan.ID): // A server that denied the read may only have shown the configured one's claim.
+		// A server that denied the read may only have shown the configured one's claim.
+		case old.err == nil, old.has(r.plan.ID):
 			writable = append(writable, old)
 		default:
 			r.noteFailure(old)

@@ -3,6 +3,7 @@ package claims
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
@@ -89,8 +90,11 @@ func (u usageChecker) delegatedAway(ctx context.Context, freshness dns.Freshness
 // zoneServing gives the zone that serves a name, or would if the step's own zone were in use.
 func (u usageChecker) zoneServing(ctx context.Context, name dns.Name) (*zones.Zone, error) {
 	walk, own := u.walk(ctx, name, dns.Cached), u.step.Zone
-	if walk.Err == nil && !walk.Delegates(own.ID) && (walk.MayServe(own.ID) || walk.Why(own.ID) != nil) {
-		return own, nil
+	holds := slices.ContainsFunc(slices.Concat(walk.Serving, walk.RuledOut), func(z zones.Listed) bool {
+		return z.ID == own.ID
+	})
+	if holds && !walk.Delegates(own.ID) {
+		return own, walk.Err
 	}
 	zone, err := walk.Closest()
 	return zone.Zone, err

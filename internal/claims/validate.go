@@ -116,7 +116,9 @@ func (a *applier) planOnlyLeftovers() {
 }
 
 func (a *applier) awaitIssuance(ctx context.Context, v Validation, watch *certs.Watch, renewing bool) error {
-	records := lo.Map(a.plan.claims, func(claim placement, _ int) Record { return Record{Zone: claim.Zone, Record: claim.record} })
+	records := lo.Map(a.plan.claims, func(claim placement, _ int) Record {
+		return Record{Zone: claim.Zone, Record: claim.record}
+	})
 	nextDiagnosis := time.Now().Add(slowAfter)
 	err := watch.Until(ctx, func(c certs.Certificate) (bool, error) {
 		if renewing && c.Renewal == certs.Failed {

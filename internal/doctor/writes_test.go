@@ -88,7 +88,8 @@ func examine(ctx context.Context, t *testing.T, store *memhost.Store, wrong flaw
 	}
 	connect := func(context.Context) (*claims.Engine, error) {
 		sound := memhost.Host{Store: store, Wire: &memhost.Direct{Store: store, Latency: 10 * time.Millisecond}}
-		directory := zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Host: flawedHost{Host: sound, flaw: wrong}})
+		directory := zones.New(publicdns.New(publicdns.Off).NameServers,
+			zones.Route{Host: flawedHost{Host: sound, flaw: wrong}})
 		catalog := certs.NewCatalog(noCertificates{}, certs.Policy{Regions: []certs.Region{"us-east-1"}})
 		return claims.New(directory, catalog, nil, writer.Options{}), nil
 	}

@@ -74,7 +74,8 @@ func (d *recordDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	}
 	ctx, cancel := context.WithTimeout(ctx, state.DefaultTimeouts[messages.Reading])
 	defer cancel()
-	zone, pair, err := d.client.engine.Lookup(ctx, claims.Record{Zone: input.ZoneID.Read(m.ZoneID), Record: m.Record()}, dns.Fresh)
+	zone, pair, err := d.client.engine.Lookup(ctx, claims.Record{Zone: input.ZoneID.Read(m.ZoneID), Record: m.Record()},
+		dns.Fresh)
 	var sidecar *ledger.Sidecar
 	if err == nil {
 		sidecar, err = pair.Sidecar()

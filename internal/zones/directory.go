@@ -140,7 +140,9 @@ func unlessDenied[T any](d *denial, freshness dns.Freshness, ask func() (T, erro
 }
 
 func (r *route) list(ctx context.Context, above dns.Name, freshness dns.Freshness) ([]dns.ZoneInfo, error) {
-	return unlessDenied(&r.listDenied, freshness, func() ([]dns.ZoneInfo, error) { return r.Host.Zones(ctx, above, freshness) })
+	return unlessDenied(&r.listDenied, freshness, func() ([]dns.ZoneInfo, error) {
+		return r.Host.Zones(ctx, above, freshness)
+	})
 }
 
 // ListAhead starts the list of zones that a walk will need, so that it overlaps the first read.

@@ -30,7 +30,10 @@ func (d *Directory) Walk(ctx context.Context, q Query) Walk {
 	// A zone below the known ones matters only if they lead to it.
 	lowest := q.Name
 	if len(known) > 0 {
-		lowest = slices.MaxFunc(known, byDepth).Info.Name
+		deepest := slices.MaxFunc(known, byDepth)
+		if lowest = deepest.Info.Name; deepest.ID.IsName() {
+			lowest = lowest.Parent() // A name server has no two zones of one name.
+		}
 	}
 	route := d.routeFor(q.Name)
 	w := g.walk(ctx, lowest, route)
@@ -114,7 +117,9 @@ func (g *gathering) list(ctx context.Context, lowest dns.Name, routes []*route) 
 		routes = append(routes, zone.route)
 	}
 	for i, r := range lo.Uniq(routes) {
-		add(r, lowest, i == 0 && len(g.Known) == 0)
+		if len(g.known) == 0 || Registrable(lowest) {
+			add(r, lowest, i == 0 && len(g.Known) == 0)
+		}
 	}
 
 	known := slices.Clone(g.known)

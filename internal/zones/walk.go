@@ -98,7 +98,7 @@ func descend(ends, twins []*candidate, f facts) []*candidate {
 	named := servedBy(twins, servers)
 	parentIsLive := len(ends) == 1 && ends[0].inPublic && ends[0].decides(twins[0].Info.Name)
 	if len(named) > 0 && !parentIsLive {
-		chosen = append(named, unknownBeside(named, twins, servers)...)
+		chosen = slices.Concat(named, unknownBeside(named, twins, servers))
 		whyNot = func(zone *candidate) error {
 			return &ElsewhereError{Zone: zone.Info, At: twins[0].Info.Name, Found: servers}
 		}

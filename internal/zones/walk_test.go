@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/dns"
 )
@@ -133,7 +134,7 @@ func TestTheWalk(t *testing.T) {
 		var serving []string
 		for _, zone := range w.Serving {
 			serving = append(serving, fmt.Sprint(zone.ID))
-			assert.NoError(t, w.Why(zone.ID), title)
+			require.NoError(t, w.Why(zone.ID), title)
 		}
 		assert.Equal(t, test.serving, strings.Join(serving, " "), title)
 		assert.Equal(t, test.proved, w.Proves("old", "new"), title)

@@ -72,7 +72,8 @@ func TestAChildZoneOnTheSameServer(t *testing.T) {
 			Records: []string{"sub NS ns.sub", "ns.sub A 127.0.0.1", "far NS ns.example.net.", `_old.sub TXT "parent"`},
 			Child:   []string{`@ TXT "v=spf1 -all"`, "* CNAME example.net."},
 		}.For(t)
-		directory := zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Domains: []dns.Name{apex}, Host: open(t, server.Config())},
+		directory := zones.New(publicdns.New(publicdns.Off).NameServers,
+			zones.Route{Domains: []dns.Name{apex}, Host: open(t, server.Config())},
 			zones.Route{Host: open(t, server.Config())})
 		found, err := directory.Search(t.Context(), cname("_a.sub").Name)
 		require.NoError(t, err)
@@ -137,7 +138,8 @@ func TestAnEditReachesEachServerThatHasTheOldValue(t *testing.T) {
 			require.NoError(t, newTeam(t, old.Config(), 1).apply(value("before")))
 			require.NoError(t, team.apply(value("before")))
 
-			directory := zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Domains: []dns.Name{apex}, Host: open(t, next.Config())},
+			directory := zones.New(publicdns.New(publicdns.Off).NameServers,
+				zones.Route{Domains: []dns.Name{apex}, Host: open(t, next.Config())},
 				zones.Route{Domains: []dns.Name{"example.net"}, Host: open(t, unused.Config())},
 				zones.Route{Host: open(t, old.Config())})
 			engine := claims.New(directory, certs.NewCatalog(nil, certs.Policy{Off: true}), nil, writer.Options{})

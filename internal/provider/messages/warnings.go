@@ -43,7 +43,8 @@ func word(notice claims.Notice) (w warning) {
 	case claims.MovePending:
 		return movePending(n)
 	case claims.OldZoneBehind:
-		w.title, w.advice = OldZoneBehind, "Let the provider write that zone and apply again, or make the change there by hand."
+		w.title, w.advice = OldZoneBehind, "Let the provider write that zone and apply again, or make the change there "+
+			"by hand."
 		w.fact = fmt.Sprintf("DNS may still look in zone %s, but %s cannot be brought up to date there. %s",
 			n.Place.Zone, n.Place.Key, Sentence(n.Cause))
 	case claims.NotReleased:
@@ -130,7 +131,8 @@ const resolversLag = "Other resolvers may use the old zone's name servers for up
 func movePending(n claims.MovePending) warning {
 	w, old := warning{title: RecordInTwoZones}, n.Places[0].Zone
 	keys := lo.Map(n.Places, func(place claims.Place, _ int) ledger.Key { return place.Key })
-	w.fact = fmt.Sprintf("Nothing shows yet that DNS uses zone %s, so zone %s keeps its claims on %s.", n.To, old, text.List(keys))
+	w.fact = fmt.Sprintf("Nothing shows yet that DNS uses zone %s, so zone %s keeps its claims on %s.", n.To, old,
+		text.List(keys))
 	if n.Unread != nil {
 		w.fact += " No change reaches it, though. " + Sentence(n.Unread)
 	}

@@ -55,7 +55,8 @@ func zoneAdvice(err error) string {
 		return "The record belongs in the zone that those servers serve. " +
 			"If zone_id or zone_ids names this one, change or remove it. " + host.elsewhere + exclude
 	case is[*zones.ElsewhereError](err):
-		return "Set zone_id to the zone that those servers serve, or leave it out. If this one is about to serve, nothing is wrong."
+		return "Set zone_id to the zone that those servers serve, or leave it out. If this one is about to serve, " +
+			"nothing is wrong."
 	case is[*zones.AmbiguousError](err):
 		return "Set zone_id to the one that the domain is delegated to."
 	case is[*zones.PrivateError](err):

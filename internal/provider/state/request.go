@@ -88,7 +88,8 @@ func (m *Resource) Request(prior *Resource, defaultOwner ledger.Owner, newID fun
 	if prior.ClaimID.IsNull() {
 		request.ID, request.New, request.Held = newID(), true, prior.imported()
 		// Another value at an imported name stays in that zone too, which may be private.
-		if len(request.Held) > 0 && len(request.Wanted) > 0 && m.keepsZones(prior) && m.Record().Name == request.Held[0].Name {
+		if len(request.Held) > 0 && len(request.Wanted) > 0 && m.keepsZones(prior) &&
+			m.Record().Name == request.Held[0].Name {
 			request.Wanted[0].Zone = request.Held[0].Zone
 		}
 		return request

@@ -190,6 +190,6 @@ func beganAMove(t *testing.T, earlier release) {
 	upgraded.write("terraform.tfstate", w.read("terraform.tfstate"))
 	upgraded.apply()
 	upgraded.run("plan", "-detailed-exitcode")
-b.RequireClaimed("_old.example.com", "mail")
+	b.RequireClaimed("_old.example.com", "mail")
 	assert.Equal(t, []string{`"v=spf1 a -all"`}, b.Lookup("example.com", "TXT"))
 }

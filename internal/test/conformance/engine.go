@@ -27,7 +27,8 @@ import (
 // Engine is a process that has one host and no ACM.
 func Engine(host dns.Host) *claims.Engine {
 	noACM := certs.NewCatalog(nil, certs.Policy{Off: true})
-	return claims.New(zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Host: host}), noACM, nil, writer.Options{})
+	return claims.New(zones.New(publicdns.New(publicdns.Off).NameServers, zones.Route{Host: host}), noACM, nil,
+		writer.Options{})
 }
 
 // Holder is the nth team.
