@@ -105,6 +105,7 @@ linters:
             - terraform-provider-shared/internal/wait
             - github.com/samber/lo
             - github.com/miekg/dns
+            - golang.org/x/sync
         renewal:
           list-mode: strict
           files: ["**/internal/renewal/**", "!$test"]
@@ -161,6 +162,7 @@ linters:
             - terraform-provider-shared/internal/dns
             - terraform-provider-shared/internal/ledger
             - terraform-provider-shared/internal/publicdns
+            - terraform-provider-shared/internal/renewal
             - terraform-provider-shared/internal/text
             - terraform-provider-shared/internal/wait
             - terraform-provider-shared/internal/zones

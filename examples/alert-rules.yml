@@ -5,21 +5,36 @@
 groups:
   - name: certificate-renewals
     rules:
+      # The first three fire once for each owner, or with no owner if nobody claims the certificate's records.
       - alert: CertificateWillNotRenew
-        expr: shared_certificate_renewal_verdict{verdict="will_fail"} == 1
+        expr: >
+          shared_certificate_owner and on (arn) shared_certificate_renewal_verdict{verdict="will_fail"} == 1
+          or on (arn) shared_certificate_renewal_verdict{verdict="will_fail"} == 1
         labels:
           severity: warning
         annotations:
           summary: The certificate for {{ $labels.domain }} will fail to renew.
           description: "Run: terraform-provider-shared explain {{ $labels.arn }}"
 
-      # ACM starts at least 30 days ahead, so this also catches imported certificates, and causes that DNS does not show.
+      - alert: CertificateRenewalUnknown
+        expr: >
+          shared_certificate_owner and on (arn) shared_certificate_renewal_verdict{verdict="unknown"} == 1
+          or on (arn) shared_certificate_renewal_verdict{verdict="unknown"} == 1
+        labels:
+          severity: warning
+        annotations:
+          summary: Nothing shows that the certificate for {{ $labels.domain }} will renew.
+          description: "Run: terraform-provider-shared explain {{ $labels.arn }}"
+
       - alert: CertificateExpiresSoon
-        expr: shared_certificate_expiry_timestamp_seconds - time() < 21 * 86400 and shared_certificate_in_use == 1
+        expr: >
+          (shared_certificate_owner or on (arn) shared_certificate_in_use)
+          and on (arn) shared_certificate_in_use == 1
+          and on (arn) shared_certificate_renewal_problem{kind=~"expires_soon|certificate_expired"}
         labels:
           severity: critical
         annotations:
-          summary: The certificate for {{ $labels.domain }} is in use, and has less than 21 days left.
+          summary: The certificate for {{ $labels.domain }} is in use, and is about to expire or has.
           description: "Run: terraform-provider-shared explain {{ $labels.arn }}"
 
       - alert: RenewalCheckIncomplete

@@ -12,12 +12,14 @@ type Status string
 
 // The statuses that the product acts on.
 const (
-	PendingValidation Status = "PENDING_VALIDATION"
-	Succeeded         Status = "SUCCESS"
-	Failed            Status = "FAILED"
-	TimedOut          Status = "VALIDATION_TIMED_OUT"
-	Revoked           Status = "REVOKED"
-	Expired           Status = "EXPIRED"
+	PendingValidation  Status = "PENDING_VALIDATION"
+	PendingAutoRenewal Status = "PENDING_AUTO_RENEWAL"
+	Issued             Status = "ISSUED"
+	Succeeded          Status = "SUCCESS"
+	Failed             Status = "FAILED"
+	TimedOut           Status = "VALIDATION_TIMED_OUT"
+	Revoked            Status = "REVOKED"
+	Expired            Status = "EXPIRED"
 	// Deleted is our own word: ACM no longer has the certificate.
 	Deleted Status = "DELETED"
 )
@@ -32,13 +34,14 @@ func (s Status) Dead() bool {
 type Summary struct {
 	ARN    ARN
 	Status Status
-	// Domains are its names, with wildcards reduced to their base.
-	Domains []dns.Name
+	// Names has the domain name first. Domains are the same, with wildcards reduced to their base.
+	Names, Domains []dns.Name
 	// NamesTruncated means that it has more names than Domains shows.
 	NamesTruncated bool
 	// Public is false for imported and private certificates.
-	Public          bool
-	InUse, Exported bool
+	Public                      bool
+	InUse, Exported, Exportable bool
+	NotBefore, NotAfter         time.Time
 }
 
 // Active means in use or exported, which is when ACM renews a certificate.
@@ -77,6 +80,12 @@ type Certificate struct {
 	Names []dns.Name
 	// Exported means that ACM renews it even while it is not in use.
 	InUse, Exported bool
+	// Eligible is ACM's word that it will try to renew it.
+	Eligible, Exportable bool
+	// Oddity names something in the description that is neither known to be good nor known to be bad.
+	Oddity string
+	// Unread says why the description is not whole.
+	Unread error
 	// UsedBy has the ARNs of the resources that use it.
 	UsedBy []string
 	// Renewal is empty until a renewal has begun.
@@ -105,9 +114,17 @@ func (c Certificate) mayBeByDNS() bool { return c.Method == ByDNS || c.Method ==
 // Active means in use or exported, which is when ACM renews a certificate.
 func (c Certificate) Active() bool { return c.InUse || c.Exported }
 
-// RenewedByACM reports whether Amazon issued the certificate, and ACM is the one to renew it.
-func (c Certificate) RenewedByACM() bool {
+// ProvesItsNames reports whether ACM validates the certificate's names, and looks at their CAA sets.
+func (c Certificate) ProvesItsNames() bool {
 	return c.Method != Imported && c.Method != Private && c.Method != ByACME
+}
+
+// RenewedByACM reports whether ACM is the one to renew the certificate.
+func (c Certificate) RenewedByACM() bool { return c.ProvesItsNames() || c.Eligible }
+
+// NeedsExport reports whether ACM has renewed the certificate, and waits for it to be exported again.
+func (c Certificate) NeedsExport() bool {
+	return !c.Eligible && (c.Exportable || c.Exported) && c.Renewal == Succeeded
 }
 
 // Unclear reports whether ACM has not said how the certificate is validated, or with which records.

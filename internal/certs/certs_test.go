@@ -164,10 +164,10 @@ func TestAnInventorySaysWhatItCouldNotSee(t *testing.T) {
 		listed, err := catalog.Summaries(t.Context())
 		require.ErrorContains(t, err, "eu-west-1: denied")
 		vanished := certs.Summary{ARN: certs.ARN{Region: "us-east-1"}, InUse: true}
-		described, failures := catalog.DescribeAll(t.Context(), append(listed, vanished), func() {})
-		require.Len(t, described, 1)
+		described := catalog.DescribeAll(t.Context(), append(listed, vanished), func() {})
+		require.Len(t, described, 2)
 		assert.Equal(t, arn, described[0].ARN)
-		assert.Len(t, failures, 1)
+		require.ErrorContains(t, described[1].Unread, "does not describe it")
 	})
 }
 

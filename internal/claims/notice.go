@@ -77,6 +77,11 @@ type (
 		Certificate certs.Certificate
 		Problems    []renewal.Problem
 	}
+	// ExpiresSoon says that an idle certificate has little time left.
+	ExpiresSoon struct {
+		Certificate certs.Certificate
+		Problem     renewal.Problem
+	}
 	// OutOfReach says that a refresh could not read a zone, or a certificate.
 	OutOfReach struct{ Cause error }
 	// Unseen says that DNS does not look for a record where it is.
@@ -110,6 +115,7 @@ func (OldZoneBehind) notice()      {}
 func (NotReleased) notice()        {}
 func (CAAUnchecked) notice()       {}
 func (WillNotRenew) notice()       {}
+func (ExpiresSoon) notice()        {}
 func (OutOfReach) notice()         {}
 func (Unseen) notice()             {}
 func (Unreadable) notice()         {}

@@ -99,7 +99,7 @@ func (e *Engine) check(ctx context.Context, p *placement, named bool) (err error
 	if meant := dns.Name(strings.TrimSuffix(string(p.Name), "."+string(apex))); meant != p.Name && meant.Within(apex) {
 		p.notices = append(p.notices, DoubledName{Name: p.Name, Meant: meant})
 	}
-	p.shadow, err = p.zone.Shadowed(ctx, apex, p.Name)
+	p.shadow, err = p.zone.Shadowed(ctx, p.Name)
 	return err
 }
 

@@ -33,8 +33,10 @@ func (e *Engine) Refresh(
 	}
 	// This resource works without ACM, so it says nothing if ACM cannot be asked.
 	if certificate, err := e.Certs.Report(ctx, holder.Certificate); err == nil {
-		failing := e.renewalProblems(ctx, certificate, renewalView{records: checked})
-		result.Notices = append(result.Notices, e.warnOnce(certificate, failing)...)
+		checker := e.checkerAfter(checked, false)
+		checker.Judged = onChainOf(ctx, checked, checker.Witness)
+		notices, _ := e.renewalNotices(ctx, certificate, checker)
+		result.Notices = append(result.Notices, notices...)
 	}
 	return result, nil
 }

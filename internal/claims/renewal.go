@@ -2,7 +2,9 @@ package claims
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -13,55 +15,136 @@ import (
 	"terraform-provider-shared/internal/zones"
 )
 
-// renewalView is what one resource knows about the records of its certificate.
-type renewalView struct {
-	records []checkedRecord
-	// resting means that its records are absent on purpose, and are put back for a renewal.
-	resting bool
-	// allNames has it judge the names that it does not claim too.
-	allNames bool
+const (
+	// slowAfter is how long ACM must have waited before a resolver, which may see a private zone, is believed.
+	slowAfter    = 10 * time.Minute
+	recheckAfter = time.Minute
+	// diagnosisLimit is the most that an explanation may delay anything.
+	diagnosisLimit = 3 * time.Second
+)
+
+// ErrStillPending says that ACM has been waiting for records for too long.
+var ErrStillPending = errors.New("ACM is still waiting for its records")
+
+// StuckError says why a certificate is not issued or renewed, name by name.
+type StuckError struct {
+	Cause       error
+	Certificate certs.Certificate
+	Problems    []renewal.Problem
 }
 
-// renewalProblems gives what will stop a renewal, without what the coming apply will mend.
-func (e *Engine) renewalProblems(
-	ctx context.Context, certificate certs.Certificate, view renewalView,
-) []renewal.Problem {
-	// A record at the end of a chain has another name than ACM's, so these go by target.
-	claimed, mended := map[string]bool{}, map[string]bool{}
-	var known []zones.Listed
-	for _, r := range view.records {
-		if r.Type == dns.CNAME {
-			target, willWrite := ledger.ACMTarget(r.record), []ledger.Status{ZoneChanged, ZoneMissing, ledger.RecordMissing}
-			claimed[target] = true
-			mended[target] = mended[target] || view.resting || slices.Contains(willWrite, r.status)
+func (e *StuckError) Error() string { return e.Cause.Error() }
+func (e *StuckError) Unwrap() error { return e.Cause }
+
+// checkerAfter sees DNS as it will be once an apply has written the records that it really will.
+func (e *Engine) checkerAfter(records []checkedRecord, resting bool) renewal.Checker {
+	witness := renewal.Witness{Zones: e.Zones, Resolver: e.Resolver, Assumed: dns.Sets{}}
+	for _, r := range records {
+		served := r.ruledOut == nil || r.servedElsewhere
+		if r.status == ZoneChanged || r.status == ZoneMissing || served && (resting || r.status == ledger.RecordMissing) {
+			set := dns.Set{Name: r.Name, Type: r.Type, Values: []string{r.record.Stored()}}
+			if r.Type == dns.CAA {
+				set.Values = slices.Concat(set.Values, r.pair.Set().Values, witness.Assumed.Find(r.Name, r.Type).Values)
+			}
+			witness.Assumed.Put(set)
 		}
 		if r.err == nil {
-			known = append(known, r.zone)
+			witness.Known = append(witness.Known, r.zone)
 		}
 	}
-	known = lo.UniqBy(known, func(zone zones.Listed) *zones.Zone { return zone.Zone })
-	unmended := func(proof certs.Proof) bool { return !mended[ledger.ACMTarget(proof.Record)] }
-
-	checker := renewal.Checker{Zones: e.Zones, Resolver: e.Resolver, Known: known}
-	problems := checker.AssessQuietly(ctx, certificate, renewal.Scope{
-		Names:   func(proof certs.Proof) bool { return view.allNames || claimed[ledger.ACMTarget(proof.Record)] },
-		Records: unmended,
-	}).Failures()
-
-	pending := certificate.Pending()
-	waitsOnlyForApply := len(pending) > 0 && !slices.ContainsFunc(pending, unmended)
-	return lo.Reject(problems, func(problem renewal.Problem, _ int) bool {
-		return problem.Kind == renewal.RenewalPending && waitsOnlyForApply
-	})
+	witness.Known = lo.UniqBy(witness.Known, func(zone zones.Listed) dns.ZoneID { return zone.ID })
+	return renewal.Checker{Witness: witness, Margin: renewal.DefaultMargin}
 }
 
-// warnOnce gives one notice for each certificate, however many resources name it.
-func (e *Engine) warnOnce(certificate certs.Certificate, problems []renewal.Problem) []Notice {
+// onChainOf picks the names of a certificate for which one of the records is, or is meant to be, on the way to ACM.
+func onChainOf(ctx context.Context, records []checkedRecord, witness renewal.Witness) func(certs.Proof) bool {
+	names, targets, mayBeLink := map[dns.Name]bool{}, map[string]bool{}, false
+	for _, r := range records {
+		if r.Type == dns.CNAME {
+			names[r.Name], targets[ledger.ACMTarget(r.record)] = true, true
+			mayBeLink = mayBeLink || !ledger.IsACM(r.record) && !ledger.NamedByACM(r.Name)
+		}
+	}
+	witness.Resolver = nil
+	return func(proof certs.Proof) bool {
+		return names[proof.Record.Name] || targets[ledger.ACMTarget(proof.Record)] ||
+			mayBeLink && slices.ContainsFunc(witness.Follow(ctx, proof.Record.Name).Hops, func(hop renewal.Hop) bool {
+				return names[hop.Name]
+			})
+	}
+}
+
+// renewalNotices says what will stop a renewal, once for each certificate however many resources name it.
+func (e *Engine) renewalNotices(
+	ctx context.Context, c certs.Certificate, checker renewal.Checker,
+) (_ []Notice, fails bool) {
+	assessment := checker.AssessQuietly(ctx, c)
+	var notice Notice
+	// ACM may be waiting only for what the apply puts back.
+	onlyForApply := c.Waiting() && len(checker.Assumed) > 0 &&
+		!slices.ContainsFunc(c.Pending(), func(proof certs.Proof) bool {
+			return !slices.ContainsFunc(checker.Follow(ctx, proof.Record.Name).Hops, func(hop renewal.Hop) bool {
+				return checker.Assumed.Find(hop.Name, dns.CNAME).Exists()
+			})
+		})
+	failures := lo.Reject(assessment.Failures(), func(p renewal.Problem, _ int) bool {
+		return p.Kind == renewal.RenewalPending && onlyForApply
+	})
+	if soon, found := lo.Find(assessment.Problems, func(p renewal.Problem) bool {
+		return p.Kind == renewal.ExpiresSoon
+	}); found {
+		notice = ExpiresSoon{Certificate: c, Problem: soon}
+	}
+	if fails = len(failures) > 0; fails {
+		notice = WillNotRenew{Certificate: c, Problems: failures}
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if len(problems) == 0 || e.warned[certificate.ARN] {
-		return nil
+	if notice == nil || e.warned[c.ARN] {
+		return nil, fails
 	}
-	e.warned[certificate.ARN] = true
-	return []Notice{WillNotRenew{Certificate: certificate, Problems: problems}}
+	e.warned[c.ARN] = true
+	return []Notice{notice}, fails
+}
+
+func troubleOf(c certs.Certificate) error {
+	switch {
+	case c.Status.Dead():
+		return &certs.DeadError{Certificate: c}
+	case c.Renewal == certs.Failed:
+		return &certs.RenewalError{Certificate: c}
+	case c.Renewal == certs.PendingValidation,
+		c.Status == certs.PendingValidation && time.Since(c.Since) > slowAfter:
+		return ErrStillPending
+	}
+	return nil
+}
+
+// diagnose works after a timeout, but an interrupt gets no more than the zones show.
+func (v Validation) diagnose(
+	ctx context.Context, cause error, c certs.Certificate, checker renewal.Checker,
+) *StuckError {
+	stuck, limit := &StuckError{Cause: cause, Certificate: c}, diagnosisLimit
+	if c.Status == certs.Revoked || c.Status == certs.Deleted {
+		return stuck
+	} else if errors.Is(ctx.Err(), context.Canceled) {
+		checker.Resolver, limit = nil, time.Second
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
+	defer cancel()
+	checker.Excluded = v.excludes
+	stuck.Problems = checker.Diagnose(ctx, c)
+	for i, problem := range stuck.Problems {
+		if problem.Record.Name != "" && v.excludes(certs.Proof{Domain: problem.Record.Name.Parent()}) {
+			stuck.Problems[i].NextStep = "It is in exclude_domains, so the record is yours to add."
+		}
+	}
+	return stuck
+}
+
+// isUndelegated reports whether ACM would wait in vain.
+func (e *StuckError) isUndelegated() bool {
+	return slices.ContainsFunc(e.Problems, func(p renewal.Problem) bool {
+		return is[*zones.ElsewhereError](p.Err) || is[*zones.UndelegatedError](p.Err)
+	})
 }

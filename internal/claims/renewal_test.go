@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/test/awssim"
@@ -84,5 +85,39 @@ func TestAPlanOfOneCertificateAsksACMOnceAndWarnsOnce(t *testing.T) {
 		b.FailFor(time.Hour, "acm:DescribeCertificate", awssim.Unavailable)
 		require.Less(t, timed(func() { _, notices = b.planOfAHundred(all) }), 25*time.Second)
 		assert.Zero(t, notices)
+	})
+}
+
+func TestARefreshWarnsOfAChainOrAValueThatIsWrong(t *testing.T) {
+	const link = "link.example.com"
+	for title, claimed := range map[string]func(b *bed) claims.Record{
+		"the wrong value": func(b *bed) claims.Record {
+			return b.record(apex, dns.CNAME, "_0.acm-validations.aws")
+		},
+		"the start of a broken chain": func(b *bed) claims.Record { return b.record(apex, dns.CNAME, link) },
+		"a link in its middle": func(b *bed) claims.Record {
+			b.Put(apex, "CNAME", link)
+			return b.record(link, dns.CNAME, "end.example.com")
+		},
+		"an end that nothing leads to": func(b *bed) claims.Record { return b.record(link, dns.CNAME, apexValue) },
+	} {
+		t.Run(title, func(t *testing.T) {
+			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+				record := claimed(b)
+				h := b.hold(holderOf(1, b.Serving(awssim.CertificateSpec{Names: onlyApex})), record)
+				only[claims.WillNotRenew](t, b.refreshIn(h, record).Notices)
+				b.Remove(string(record.Name), "CNAME")
+				only[claims.WillNotRenew](t, b.refreshIn(h, record).Notices)
+			})
+		})
+	}
+}
+
+func TestARefreshWarnsOfAnIdleCertificateThatExpiresSoon(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		arn := b.Idle("example.com")
+		v := b.validate(b.validation(arn))
+		b.SetAge(arn, 190*24*time.Hour)
+		only[claims.ExpiresSoon](t, b.refreshValidation(v).Notices)
 	})
 }

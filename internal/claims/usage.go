@@ -62,8 +62,7 @@ func (u usageChecker) isOffChain(ctx context.Context, record, wanted dns.Record)
 	case wanted.Name == "" || wanted.Name == record.Name && ledger.IsACM(record):
 		return false
 	case wanted.Name == record.Name: // It is the start, unless it leads somewhere else.
-		checker := renewal.Checker{Zones: u.Zones, Resolver: u.Resolver}
-		rest := checker.Follow(ctx, dns.Record{Name: record.Target(), Type: dns.CNAME, Value: wanted.Value})
+		rest := renewal.Witness{Zones: u.Zones, Resolver: u.Resolver}.Follow(ctx, record.Target())
 		return rest.Err == nil && !rest.Arrives(wanted)
 	}
 	// It is the end, unless the name that ACM asks for points straight to the target.

@@ -10,6 +10,7 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/zones"
 )
 
@@ -43,21 +44,11 @@ func (u usageChecker) checkCAA(ctx context.Context, query ledger.UsageQuery) led
 
 // inheritedRights gives those under the CAA set that applies to a name which has none of its own.
 func (u usageChecker) inheritedRights(ctx context.Context, name dns.Name) (rights dns.AmazonRights, known bool) {
-	for parent := name.Parent(); zones.Registrable(parent); parent = parent.Parent() {
-		zone, err := u.zoneServing(ctx, parent)
-		var read dns.Sets
-		if err == nil {
-			read, err = zone.Read(ctx, []dns.Name{parent}, u.freshness)
-		}
-		if set := read.Find(parent, dns.CAA); set.Exists() {
-			return dns.RightsUnder(slices.Concat(set.Values, zone.Rules().UnlistedCAA)), true
-		}
-		if err != nil || read.Find(parent, dns.CNAME).Exists() {
-			set, known := u.Resolver.CAA(ctx, parent)
-			return dns.RightsUnder(set.Values), known
-		}
-	}
-	return dns.AllRights, true
+	apex, err := u.step.Zone.Apex(ctx)
+	witness := renewal.Witness{Zones: u.Zones, Resolver: u.Resolver,
+		Known: []zones.Listed{{Zone: u.step.Zone, Info: apex}}}
+	found := witness.FindCAA(ctx, "*."+name.Parent())
+	return dns.RightsUnder(found.Set.Values), err == nil && found.Err == nil
 }
 
 // hasCloserSet reports whether another CAA set is seen between a domain and the step's, which it then hides.

@@ -74,7 +74,7 @@ func (a *applier) prepareValidation(ctx context.Context, v Validation, watch *ce
 	a.Log(ctx, fmt.Sprintf("asking for the validation records of %s", v.Certificate))
 	err := watch.Until(ctx, certs.HasRecords)
 	if is[*certs.DeadError](err) {
-		return a.diagnose(ctx, err, watch.Last, v, v.Wanted)
+		return v.diagnose(ctx, err, watch.Last, a.checkerAfter(nil, false))
 	} else if err != nil {
 		return wait.Explain(ctx, err)
 	}
@@ -116,9 +116,9 @@ func (a *applier) planOnlyLeftovers() {
 }
 
 func (a *applier) awaitIssuance(ctx context.Context, v Validation, watch *certs.Watch, renewing bool) error {
-	records := lo.Map(a.plan.claims, func(claim placement, _ int) Record {
-		return Record{Zone: claim.Zone, Record: claim.record}
-	})
+	checker := a.checkerAfter(lo.Map(a.plan.claims, func(claim placement, _ int) checkedRecord {
+		return checkedRecord{placement: claim}
+	}), false)
 	nextDiagnosis := time.Now().Add(slowAfter)
 	err := watch.Until(ctx, func(c certs.Certificate) (bool, error) {
 		if renewing && c.Renewal == certs.Failed {
@@ -133,13 +133,13 @@ func (a *applier) awaitIssuance(ctx context.Context, v Validation, watch *certs.
 			return false, nil
 		}
 		nextDiagnosis = time.Now().Add(recheckAfter)
-		if a.diagnose(ctx, ErrStillPending, c, v, records).undelegated() {
+		if v.diagnose(ctx, ErrStillPending, c, checker).isUndelegated() {
 			return false, ErrStillPending
 		}
 		return false, nil
 	})
 	if err != nil {
-		return a.diagnose(ctx, wait.Explain(ctx, err), watch.Last, v, records)
+		return v.diagnose(ctx, wait.Explain(ctx, err), watch.Last, checker)
 	}
 	return nil
 }
@@ -166,16 +166,18 @@ func (e *Engine) RefreshValidation(ctx context.Context, v Validation) (RefreshRe
 	}
 
 	// An excluded name is the user's own business, until ACM reports trouble that it may explain.
-	trouble := troubleOf(certificate)
-	view := renewalView{records: checked, resting: v.Transient, allNames: trouble != nil}
-	if problems := e.renewalProblems(ctx, certificate, view); len(problems) > 0 {
-		result.Notices = append(result.Notices, e.warnOnce(certificate, problems)...)
-	} else if trouble != nil && (certificate.Status.Dead() || !certificate.Active()) {
-		// No verdict of "will fail" covers a certificate that is not in use.
+	trouble, checker := troubleOf(certificate), e.checkerAfter(checked, v.Transient)
+	checker.Excluded, checker.Judged = v.excludes, func(proof certs.Proof) bool {
+		return trouble != nil || !v.excludes(proof)
+	}
+	notices, fails := e.renewalNotices(ctx, certificate, checker)
+	result.Notices = append(result.Notices, notices...)
+	// No verdict of "will fail" covers a certificate that is not in use.
+	if !fails && trouble != nil && !certificate.Active() {
 		if renewalDue { // The apply sees to its own records.
-			certificate.Proofs = lo.Filter(certificate.Proofs, func(p certs.Proof, _ int) bool { return v.excludes(p) })
+			checker.Judged = v.excludes
 		}
-		if stuck := e.diagnose(ctx, trouble, certificate, v, v.Wanted); !renewalDue || len(stuck.Names) > 0 {
+		if stuck := v.diagnose(ctx, trouble, certificate, checker); !renewalDue || len(stuck.Problems) > 0 {
 			result.Notices = append(result.Notices, CertificateTrouble{Cause: stuck})
 		}
 	}

@@ -15,6 +15,7 @@ import (
 )
 
 type auditCommand struct {
+	marginFlag
 	Ignore []kinds `sep:"none" placeholder:"KIND" help:"A kind of finding to leave out. Repeatable."`
 	Unused bool    `help:"Also list ACM's records that no certificate of these accounts needs. None is deleted."`
 }
@@ -34,6 +35,7 @@ type finding struct {
 }
 
 func (c auditCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
+	survey.SetMargin(c.margin())
 	survey.Read(ctx, call.scope)
 	everything := survey.Audit(ctx)
 	if c.Unused {

@@ -153,7 +153,7 @@ func TestAuditAsksPublicDNS(t *testing.T) {
 		b.Remove("example.com", "CAA")
 
 		b.Register(b.Zone, "ns1.registrar.example.")
-		b.run(cli.Clean, "audit")
+		b.run(cli.Failed, "audit")
 		b.StartRenewal(arn)
 		found := result[finding](b, cli.Findings, "audit")
 		assert.Equal(t, "not_delegated", found[0].Kind)

@@ -55,9 +55,12 @@ func advice(err error) string {
 	switch {
 	case is[*fleet.UntiedError](err):
 		return "Give --role for each account that has the certificates, and reach these zones with --dns-role. " +
-			"If no other account uses the zones, the records are leftovers: audit --unused lists them."
+			"App Runner and Amplify have such records too. To list those that nothing here needs, run audit --unused."
 	case is[*publicdns.NoAnswerError](err):
-		return "Give another with --resolver, or skip its checks with --resolver off."
+		return "Check the domain's delegation and DNSSEC. If the resolver is at fault, give another with --resolver, " +
+			"or skip its checks with --resolver off."
+	case is[*zones.ElsewhereError](err):
+		return renewal.ElsewhereRemedy
 	case is[*renewal.UnclearError](err):
 		return "Run the command again in a minute."
 	case is[*zones.AmbiguousError](err):

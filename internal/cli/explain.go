@@ -16,6 +16,7 @@ import (
 )
 
 type explainCommand struct {
+	marginFlag
 	Subject subject `arg:"" name:"NAME|ARN" help:"A record's name, a domain, or the ARN of a certificate."`
 }
 
@@ -52,6 +53,7 @@ type explainedRecord struct {
 }
 
 func (c explainCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
+	survey.SetMargin(c.margin())
 	var found fleet.Explanation
 	if c.Subject.name != "" {
 		found = survey.ExplainName(ctx, c.Subject.name, call.scope.Zones)
@@ -89,7 +91,9 @@ func (i invocation) explainRecord(found fleet.Explained, _ int) explainedRecord 
 		say("%s needs it, and is %s.", certificate.ARN, usage(certificate.InUse, certificate.Exported, certificate.UsedBy))
 	}
 	if len(found.Certificates) == 0 && record.Type == dns.CNAME {
-		say("No live certificate that could be seen needs it.")
+		say("No live certificate that could be seen needs it.%s",
+			either(ledger.IsACM(dns.Record{Type: dns.CNAME, Value: record.Value}),
+				" It may be for another account, App Runner, Amplify or an ACME endpoint, whose certificates cannot be seen.", ""))
 	}
 	if found.Sidecar != nil {
 		say("%s", i.describeLastRelease(found))
@@ -178,6 +182,9 @@ func (e explanation) show(page *page, _ bool) {
 		page.row("Certificate " + c.ARN)
 		page.line("  It is for %s. Its status is %s.", text.Join(c.Names), c.Status)
 		page.line("  It is %s.", usage(c.InUse, c.Exported, c.UsedBy))
+		if len(c.Owners) > 0 {
+			page.line("  Its records are claimed by %s.", text.List(c.Owners))
+		}
 		if c.Expires != nil {
 			page.line("  Its last day is %s.", c.Expires.withDaysLeft())
 		}

@@ -60,7 +60,7 @@ func TestADomainWithNoZoneAtItsHostMakesARunIncomplete(t *testing.T) {
 	assert.Contains(t, stderr, "no zone at cloudflare holds typo.net")
 }
 
-func TestAZoneAtAnotherHostThatStillServesDecidesTheVerdict(t *testing.T) {
+func TestAZoneAtAnotherHostThatStillServesSpoilsTheVerdict(t *testing.T) {
 	b, cloudflare := withCloudflare(t)
 	cloudflare.CreateZone("example.net")
 	b.Serving(serving("example.net"))
@@ -68,9 +68,8 @@ func TestAZoneAtAnotherHostThatStillServesDecidesTheVerdict(t *testing.T) {
 	b.run(cli.Clean, "repair", "--name", "example.net", "--yes", host)
 
 	b.resolver = b.Exchange
-	b.run(cli.Clean, "renewals", host) // For all that it can tell, the resolver sees a private zone.
 	b.Register(b.CreateZone(awssim.ZoneSpec{Name: "example.net"}))
-	assert.Equal(t, "validation_record_missing", result[renewalRow](b, cli.Findings, "renewals", host)[0].Problems[0].Kind)
+	assert.Equal(t, "unknown", result[renewalRow](b, cli.Failed, "renewals", host)[0].Verdict)
 }
 
 func TestTheVerdictKnowsWhatCloudflareHides(t *testing.T) {
@@ -91,8 +90,11 @@ func TestTheVerdictKnowsWhatCloudflareHides(t *testing.T) {
 	problems := result[renewalRow](b, cli.Findings, "renewals", host)[0].Problems
 	require.Len(t, problems, 2)
 	assert.Contains(t, problems[0].Problem, "flattens every CNAME")
+	assert.Contains(t, problems[1].Problem, "may add values to the set at example.net")
+	b.resolver = b.Exchange
+	b.SetElsewhere("example.net", "CAA", `0 issue "amazon.com"`, `0 issuewild "letsencrypt.org"`)
+	problems = result[renewalRow](b, cli.Findings, "renewals", host)[0].Problems
 	assert.Equal(t, `Add 0 issuewild "amazon.com" to that set.`, problems[1].Action)
-	assert.Contains(t, problems[1].Problem, `it holds 0 issue "amazon.com", and its host may add unlisted values`)
 
 	cloudflare.Add(zone, cloudflaresim.Record{Name: "example.net", Type: "CNAME", Content: "a.test", Proxied: true})
 	stdout, _ = b.run(cli.Findings, "explain", "example.net", host)

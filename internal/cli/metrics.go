@@ -23,6 +23,7 @@ func writeMetrics(stdout io.Writer, certificates []judgedCertificate, run outcom
 	var (
 		verdicts = perCertificate("renewal_verdict", "1 for the certificate's verdict, and 0 for the others.", "verdict")
 		problems = perCertificate("renewal_problem", "1 for each kind of problem that the certificate has.", "kind")
+		owners   = perCertificate("owner", "1 for each owner who claims the certificate's records.", "owner")
 		inUse    = perCertificate("in_use", "1 if the certificate is in use or exported.")
 		expiry   = perCertificate("expiry_timestamp_seconds", "When the certificate expires.")
 		start    = perCertificate("renewal_start_timestamp_seconds", "When ACM starts to renew the certificate.")
@@ -37,6 +38,9 @@ func writeMetrics(stdout io.Writer, certificates []judgedCertificate, run outcom
 		}
 		for _, problem := range c.Problems {
 			set(problems, 1, string(problem.Kind))
+		}
+		for _, owner := range c.Owners {
+			set(owners, 1, owner.String())
 		}
 		set(inUse, oneIf(c.InUse || c.Exported))
 		if c.Expires != nil {

@@ -15,11 +15,19 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/fleet"
+	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/text"
 )
 
+type marginFlag struct {
+	MinDaysLeft days `default:"21" placeholder:"N" help:"A certificate in use with fewer days left will fail. Defaults to 21."`
+}
+
+func (f marginFlag) margin() time.Duration { return time.Duration(f.MinDaysLeft) * day }
+
 type renewalsCommand struct {
+	marginFlag
 	Within     *days `placeholder:"45d" help:"Only those whose renewal starts within this many days, or has begun."`
 	Prometheus bool  `help:"Print gauges for a textfile collector."`
 }
@@ -40,6 +48,7 @@ type judgedCertificate struct {
 	InUse        bool             `json:"in_use"`
 	Exported     bool             `json:"exported"`
 	UsedBy       []string         `json:"used_by"`
+	Owners       []ledger.Owner   `json:"owners"`
 	Expires      *date            `json:"expires"`
 	RenewalStart *date            `json:"renewal_starts"`
 	Verdict      renewal.Verdict  `json:"verdict"`
@@ -54,6 +63,7 @@ type renewalProblem struct {
 }
 
 func (c renewalsCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
+	survey.SetMargin(c.margin())
 	survey.Read(ctx, call.scope)
 	var by time.Time
 	if c.Within != nil {
@@ -67,6 +77,7 @@ func judged(all []fleet.Assessed, call invocation) []judgedCertificate {
 		return judgedCertificate{
 			ARN: one.ARN.String(), Account: one.ARN.Account, Region: one.ARN.Region, Names: one.Names,
 			Status: one.Status, InUse: one.InUse, Exported: one.Exported, UsedBy: append([]string{}, one.UsedBy...),
+			Owners:  append([]ledger.Owner{}, one.Owners...),
 			Expires: dateOf(one.NotAfter), RenewalStart: renewalStart(one.Certificate), Verdict: one.Verdict,
 			Problems: lo.Map(one.Problems, func(p renewal.Problem, _ int) renewalProblem {
 				return renewalProblem{Kind: p.Kind, Name: p.Name, Problem: p.Cause, Action: call.nextStep(p, one.ARN)}
@@ -83,6 +94,10 @@ func (c judgedCertificate) firstName() string {
 }
 
 func (c judgedCertificate) shortNames() string { return c.firstName() + andMore(len(c.Names)-1) }
+
+func (c judgedCertificate) shortOwners() string {
+	return cmp.Or(lo.FirstOrEmpty(c.Owners).String(), "-") + andMore(len(c.Owners)-1)
+}
 
 func withVerdict(all []judgedCertificate, verdict renewal.Verdict) []judgedCertificate {
 	return lo.Filter(all, func(c judgedCertificate, _ int) bool { return c.Verdict == verdict })
@@ -108,14 +123,14 @@ func (r *renewalReport) show(page *page, complete bool) {
 		page.none(message, complete)
 		return
 	}
-	page.row("ACCOUNT", "REGION", "NAMES", "EXPIRES", "RENEWAL STARTS", "VERDICT")
+	page.row("ACCOUNT", "REGION", "NAMES", "EXPIRES", "RENEWAL STARTS", "OWNERS", "VERDICT")
 	for _, c := range r.certificates {
 		verdict := string(c.Verdict)
 		if kinds := lo.Map(c.Problems, func(p renewalProblem, _ int) renewal.Kind { return p.Kind }); len(kinds) > 0 {
 			verdict += " (" + text.Join(lo.Uniq(kinds)) + ")"
 		}
 		page.coloredRow(verdictColors[c.Verdict], c.Account, string(c.Region), c.shortNames(),
-			cmp.Or(c.Expires.withDaysLeft(), "-"), cmp.Or(c.RenewalStart.withDaysLeft(), "-"), verdict)
+			cmp.Or(c.Expires.withDaysLeft(), "-"), cmp.Or(c.RenewalStart.withDaysLeft(), "-"), c.shortOwners(), verdict)
 	}
 	troubled := slices.Concat(withVerdict(r.certificates, renewal.WillFail), withVerdict(r.certificates, renewal.Unknown))
 	for _, c := range withVerdict(r.certificates, renewal.NotRenewing) {
@@ -128,6 +143,7 @@ func (r *renewalReport) show(page *page, complete bool) {
 		page.coloredRow(verdictColors[c.Verdict], fmt.Sprintf("%s: %s", c.Verdict, c.shortNames()))
 		page.details(
 			detail{label: "Certificate", value: c.ARN}, detail{label: "Expires", value: c.Expires.withDaysLeft()},
+			detail{label: "Owners", value: text.List(c.Owners)},
 		)
 		for _, problem := range c.Problems {
 			page.details(

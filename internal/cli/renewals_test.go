@@ -24,7 +24,7 @@ const day = 24 * time.Hour
 
 type renewalRow struct {
 	ARN, Account, Region, Verdict string
-	Names                         []string
+	Names, Owners                 []string
 	InUse                         bool `json:"in_use"`
 	Expires                       string
 	RenewalStarts                 string `json:"renewal_starts"`
@@ -67,7 +67,7 @@ func TestRenewalsListsTheSoonestFirst(t *testing.T) {
 		in := func(days int) string { return time.Now().UTC().AddDate(0, 0, days).Format(time.DateOnly) }
 		assert.Equal(t, renewalRow{
 			ARN: soon, Account: "111111111111", Region: "us-east-1", Verdict: "will_renew", InUse: true,
-			Names: []string{"www.example.com"}, Expires: in(48), RenewalStarts: in(3),
+			Names: []string{"www.example.com"}, Owners: []string{}, Expires: in(48), RenewalStarts: in(3),
 			Problems: []struct{ Kind, Problem, Action string }{},
 		}, rows[0])
 
@@ -77,7 +77,7 @@ func TestRenewalsListsTheSoonestFirst(t *testing.T) {
 		assert.Equal(t, late, result[renewalRow](b, cli.Findings, "renewals", "--within", "0d")[0].ARN)
 
 		table, _ := b.run(cli.Findings, "renewals")
-		assert.Regexp(t, `us-east-1 +www.example.com +\S+ \(in 48 days\) +\S+ \(in 3 days\) +will_renew\n`, table)
+		assert.Regexp(t, `us-east-1 +www.example.com +\S+ \(in 48 days\) +\S+ \(in 3 days\) +- +will_renew\n`, table)
 		assert.True(t, strings.HasSuffix(table, "Checked 1 zone and 5 certificates, in 1 account (111111111111).\n"))
 		assert.Contains(t, table, "Certificates: 1 will fail, 3 not renewing, 1 will renew.")
 		assert.NotContains(t, table, "\x1b", "colour is for terminals only")
@@ -201,6 +201,8 @@ func TestTheMetricsFitTheAlertRules(t *testing.T) {
 	var metrics string
 	onBed(t, func(t *testing.T, b bed) {
 		arn := b.Serving(serving("example.com"))
+		b.claim("web", "example.com", arn)
+		b.Remove(apex, "CNAME")
 		metrics, _ = b.run(cli.Findings, "renewals", "--prometheus")
 		labels := `{account="111111111111",arn="` + arn + `",domain="example.com",`
 		assert.Contains(t, metrics, "_renewal_verdict"+labels+`region="us-east-1",verdict="will_fail"} 1`)

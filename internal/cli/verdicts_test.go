@@ -46,9 +46,9 @@ func TestARegistrarThatPointsElsewhereIsAlwaysMentioned(t *testing.T) {
 		assert.Regexp(t, "Check the delegation first: .*"+both+".*repair", b.says(cli.Findings, "renewals"))
 		assert.Contains(t, b.says(cli.Clean, "repair --yes --name", app), both)
 		for _, command := range []string{"renewals", "audit", "explain " + app} {
-			assert.Contains(t, b.says(cli.Clean, command), both)
+			assert.Contains(t, b.says(cli.Failed, command), both)
 		}
-		assert.Contains(t, b.says(cli.Clean, "renewals --prometheus"), "\nshared_renewals_resolver_off 0\n")
+		assert.Contains(t, b.says(cli.Failed, "renewals --prometheus"), "\nshared_renewals_resolver_off 0\n")
 
 		b.PublishElsewhere(appRecord, appTarget)
 		assert.NotContains(t, b.says(cli.Clean, "renewals"), foreignServer)
@@ -150,8 +150,11 @@ func TestTroubleIsToldForCertificatesOfEveryKind(t *testing.T) {
 	onBed(t, func(t *testing.T, b bed) {
 		b.SetStatus(b.Serving(awssim.CertificateSpec{Names: []string{app}, Type: "IMPORTED"}), "EXPIRED", "")
 		b.FailRenewal(b.Serving(awssim.CertificateSpec{Names: []string{app}, Type: "PRIVATE"}), "PCA_ACCESS_DENIED")
-		output := b.says(cli.Clean, "renewals")
-		for _, part := range []string{"has expired", "FAILED (reason: PCA_ACCESS_DENIED)", "2 not renewing"} {
+		b.Serving(awssim.CertificateSpec{Names: []string{app}, Type: "PRIVATE"})
+		output := b.says(cli.Findings, "renewals")
+		assert.NotContains(t, output, "some other way")
+		for _, part := range []string{"has expired", "(reason: PCA_ACCESS_DENIED)", "create-permission",
+			"2 will fail, 1 not renewing"} {
 			assert.Contains(t, output, part)
 		}
 		assert.Contains(t, b.says(cli.Findings, "audit"), "certificate_expired: "+app)
@@ -164,7 +167,7 @@ func TestARenewalThatIsOverdueIsUnknown(t *testing.T) {
 		b.SetAge(arn, 159*day)
 		b.says(cli.Clean, "renewals")
 		b.SetAge(arn, 161*day)
-		assert.Regexp(t, "(?s)unknown: .*but ACM reports none", b.says(cli.Failed, "renewals"))
+		assert.Regexp(t, "(?s)unknown: .*but reports none", b.says(cli.Failed, "renewals"))
 	})
 }
 
@@ -176,7 +179,7 @@ func TestWhatLooksWrongIsNotCalledWellForLackOfAResolver(t *testing.T) {
 		b.Put("example.com", "CAA", `0 issue "other.example"`)
 		output := b.says(cli.Failed, "renewals")
 		assert.Contains(t, output, appRecord+" points to proof.example.net, not to ACM's target")
-		assert.Contains(t, output, "the set at example.com forbids Amazon, unless")
+		assert.Contains(t, output, "the CAA set of "+app+" could not be checked")
 	})
 }
 

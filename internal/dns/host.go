@@ -140,6 +140,8 @@ type Rules struct {
 	ValuesBesideCNAME bool
 	// MayFlatten means that a zone can have [ZoneInfo.Flattens] set, which only its description shows.
 	MayFlatten bool
+	// WildcardsFillEmptyNames means that a wildcard answers for a name that has only names under it.
+	WildcardsFillEmptyNames bool
 	// UnlistedCAA are values that the host may serve, without listing them, in every CAA set that exists.
 	UnlistedCAA []string
 }

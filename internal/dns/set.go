@@ -21,8 +21,11 @@ const (
 // TTL is a time to live in seconds.
 type TTL int64
 
-// Proxied is the [Set.UnshareableReason] of a set behind Cloudflare's proxy.
-const Proxied = "that is proxied, which hides it"
+// The values of [Set.UnshareableReason] that the product acts on.
+const (
+	Proxied = "that is proxied, which hides it"
+	Routed  = "with an alias or a routing policy"
+)
 
 // Set is the records of one name and type. With no values it is absent.
 type Set struct {
@@ -39,8 +42,6 @@ type Set struct {
 	IDs []string
 	// Serial is set where a name server cannot compare the values. The zone's version then stands in for them.
 	Serial string
-	// Assumed are those of the values that stand for [Rules.UnlistedCAA]. No host sets it.
-	Assumed []string
 }
 
 // IsProxied reports whether a proxy hides the set.

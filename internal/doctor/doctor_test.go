@@ -181,7 +181,6 @@ func TestPublicDNSMustLeadToTheZone(t *testing.T) {
 	elsewhere := delegated(b.Resolver)
 	assert.Equal(t, doctor.Failed, elsewhere.Status)
 	require.ErrorContains(t, elsewhere.Err, "ns.elsewhere.example")
-	assert.Contains(t, elsewhere.Remedy, "registrar")
 
 	closed, err := net.ListenPacket("udp", "127.0.0.1:0")
 	require.NoError(t, err)

@@ -8,7 +8,7 @@ import (
 
 	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/dns"
-	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/text"
 	"terraform-provider-shared/internal/zones"
 )
@@ -90,8 +90,8 @@ func (e *examination) checkPublic(context.Context) Result {
 	case zone.NotServing != "":
 		return Result{Err: fmt.Errorf("zone %s %s", zone, zone.NotServing), Remedy: remedy}
 	case zone.Flattens:
-		problem := publicdns.Flattened{Zone: zone}
-		return Result{Err: problem, Remedy: problem.Remedy()}
+		problem := renewal.Flattened(zone)
+		return Result{Err: errors.New(problem.Cause), Remedy: problem.NextStep}
 	}
 	return Result{}
 }
@@ -106,12 +106,7 @@ func (e *examination) checkDelegated(ctx context.Context) Result {
 	if err == nil && e.engine.Resolver.Off() {
 		return Result{Status: Skipped, Detail: "there is no resolver to ask; give one with --resolver"}
 	} else if err == nil {
-		err = e.engine.Zones.Confirm(ctx, e.zone)
-	}
-	if elsewhere, ok := errors.AsType[*zones.ElsewhereError](err); ok {
-		return Result{Err: err, Remedy: elsewhere.Remedy() + " If the resolver sees a private zone, give --resolver."}
-	} else if _, silent := errors.AsType[*publicdns.NoAnswerError](err); silent {
-		return Result{Err: err, Remedy: "Check the delegation. Or give another resolver, or off, with --resolver."}
+		_, err = e.engine.Zones.Confirm(ctx, e.zone)
 	}
 	if err != nil {
 		return Result{Err: err}

@@ -98,7 +98,8 @@ func (s *Survey) describe(ctx context.Context, chosen func(certs.Summary) bool) 
 
 		listed = lo.Filter(listed, func(summary certs.Summary, _ int) bool { return chosen(summary) })
 		total.Add(int64(len(listed)))
-		described, failures := account.engine.Certs.DescribeAll(ctx, listed, progress)
+		described := account.engine.Certs.DescribeAll(ctx, listed, progress)
+		failures := lo.Map(described, func(c certs.Certificate, _ int) error { return c.Unread })
 		for _, failure := range lo.Compact(append(failures, err)) {
 			missed.Add(1)
 			s.accountGap(account, failure)

@@ -33,6 +33,7 @@ var FindingKinds = []FindingKind{
 	FindingKind(renewal.RecordMissing), FindingKind(renewal.RecordWrong), FindingKind(renewal.NoUsableZone),
 	FindingKind(renewal.NotDelegated), FindingKind(renewal.CAAForbids), FindingKind(renewal.RenewalFailed),
 	FindingKind(renewal.RenewalPending), FindingKind(renewal.Expired), FindingKind(renewal.Revoked),
+	FindingKind(renewal.ExpiresSoon), FindingKind(renewal.ExportAgain),
 	ClaimedMissing, ClaimedChanged, ClaimNotServed, CertificateGone, Unneeded, Unused, Unreadable, NearlyFull,
 }
 
@@ -76,7 +77,8 @@ func (s *Survey) Audit(ctx context.Context) []Finding {
 // auditCertificates gives one finding per cause, however many certificates share it.
 func (s *Survey) auditCertificates(ctx context.Context) []Finding {
 	described := s.describeInScope(ctx, func(c certs.Summary) bool {
-		return c.Active() || c.Status == certs.PendingValidation || len(s.scope.Names) > 0 && stillMatters(c)
+		return c.Active() || c.Status == certs.PendingValidation || (c.Exportable || len(s.scope.Names) > 0) &&
+			stillMatters(c)
 	})
 	s.requireTied(ctx, described)
 	s.requireMatches(ctx, described, s.Entries)
@@ -88,13 +90,14 @@ func (s *Survey) auditCertificates(ctx context.Context) []Finding {
 	index := map[cause]int{}
 	for _, assessed := range s.assess(ctx, described, s.scope) {
 		for _, problem := range assessed.Problems {
-			if !slices.Contains(FindingKinds, FindingKind(problem.Kind)) {
+			idle := problem.Kind == renewal.ExpiresSoon && assessed.Verdict != renewal.WillFail
+			if idle || !slices.Contains(FindingKinds, FindingKind(problem.Kind)) {
 				continue
 			}
 			finding := Finding{Kind: FindingKind(problem.Kind), Name: problem.Name, Problem: problem}
 			key := cause{kind: problem.Kind, about: string(problem.Name), nextStep: problem.NextStep}
 			if problem.Name == "" {
-				finding.Name, key.about = assessed.Names[0], assessed.ARN.String()
+				finding.Name, key.about = lo.FirstOrEmpty(assessed.Names), assessed.ARN.String()
 			} else if zone := s.zone(problem.Zone); zone != nil {
 				finding.Entry = zone.entry(cnameKey(problem.Name))
 			}

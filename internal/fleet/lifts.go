@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,17 +86,12 @@ func (s *Survey) markUnneededProtections(ctx context.Context, plan []Work) {
 
 // withFinalTarget follows a CNAME that may be a link in a chain to ACM, as far as that can be seen.
 func (s *Survey) withFinalTarget(ctx context.Context, record dns.Record) (dns.Record, error) {
-	if ledger.IsACM(record) || record.Value == "" {
+	trail := s.checker.Follow(ctx, record.Target())
+	record.Value = cmp.Or(string(trail.End()), record.Value)
+	if _, unshown := errors.AsType[*renewal.UnshownError](trail.Err); unshown {
 		return record, nil
 	}
-	trail := s.checker.Follow(ctx, dns.Record{Name: record.Target(), Type: dns.CNAME})
-	if _, outOfReach := errors.AsType[*renewal.OutOfReachError](trail.Err); trail.Err != nil && !outOfReach {
-		return record, trail.Err
-	}
-	for _, hop := range trail.Hops {
-		record.Value = string(hop.Target())
-	}
-	return record, nil
+	return record, trail.Err
 }
 
 // leavesUnheld reports whether a sweep ends with no claim on the record, and knows of no certificate that needs it.

@@ -48,7 +48,8 @@ func (s *Survey) needsOf(ctx context.Context, described []certs.Certificate) []N
 	index := map[dns.Record]int{}
 	for _, certificate := range described {
 		// One that is new is no reason to fail a nightly job.
-		if certificate.Unclear() && certificate.Status != certs.PendingValidation && !certificate.Status.Dead() {
+		if certificate.Unclear() && certificate.Unread == nil && certificate.Status != certs.PendingValidation &&
+			!certificate.Status.Dead() {
 			s.gap(&renewal.UnclearError{ARN: certificate.ARN})
 		}
 		for _, proof := range lo.UniqBy(certificate.Proofs, func(p certs.Proof) dns.Record { return p.Record }) {
@@ -75,7 +76,7 @@ func (s *Survey) place(ctx context.Context, need Need) Need {
 			return need
 		}
 	}
-	if trail := s.checker.Follow(ctx, need.Record); trail.Arrives(need.Record) {
+	if trail := s.checker.Follow(ctx, need.Record.Name); trail.Arrives(need.Record) {
 		for _, hop := range trail.Hops {
 			// The first name's zone is known to be unusable if it could not be located.
 			if zone := s.zone(hop.Zone.Info.ID); zone != nil && (err == nil || hop.Name != need.Record.Name) {

@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,8 @@ import (
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/renewal"
+	"terraform-provider-shared/internal/zones"
 )
 
 const repairTTL dns.TTL = 300
@@ -66,12 +69,25 @@ func (s *Survey) PlanRepair(ctx context.Context) Repairs {
 			restore := ledger.Restore{Record: need.Record, TTL: repairTTL, Account: need.Certificates[0].ARN.Tag()}
 			repairs.Plan = append(repairs.Plan, Work{Entry: need.Entry, Action: restore, asRead: true})
 			planned[need.Place()] = true
-			s.remark(s.checker.CheckDelegation(ctx, need.Zone.Listed))
+			s.noteDelegation(ctx, need.Zone)
 		}
 	}
 	repairs.Plan = worthShowing(s.withLifts(ctx, s.decide(ctx, repairs.Plan)))
 	repairs.NoValue = lo.Filter(missing, func(e Entry, _ int) bool { return !planned[e.Place()] && s.inAccounts(ctx, e) })
 	return repairs
+}
+
+// noteDelegation says if a repair may be in vain.
+func (s *Survey) noteDelegation(ctx context.Context, zone *Zone) {
+	if s.checker.Resolver.Off() {
+		return
+	}
+	_, err := s.engine.Zones.Confirm(ctx, zone.Listed)
+	if _, elsewhere := errors.AsType[*zones.ElsewhereError](err); elsewhere {
+		s.note(fmt.Sprintf("Note that %v. %s", err, renewal.ElsewhereRemedy))
+	} else {
+		s.gap(err)
+	}
 }
 
 // PlanAdopt plans to let the last release delete each record of ACM's that was

@@ -29,10 +29,13 @@ func (s Scope) covers(key ledger.Key) bool {
 
 func (s Scope) names(name dns.Name) bool { return slices.Contains(s.Names, name) }
 
-// proofsOf also has the names of a certificate that needs no proofs.
+// proofsOf also has the names of a certificate that needs no proofs, and the empty name for one that has none.
 func proofsOf(certificate certs.Certificate) []certs.Proof {
-	if len(certificate.Proofs) > 0 {
+	switch {
+	case len(certificate.Proofs) > 0:
 		return certificate.Proofs
+	case len(certificate.Names) == 0:
+		return []certs.Proof{{}}
 	}
 	return lo.Map(certificate.Names, func(name dns.Name, _ int) certs.Proof { return certs.Proof{Domain: name} })
 }

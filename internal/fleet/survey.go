@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
@@ -21,8 +22,8 @@ import (
 	"terraform-provider-shared/internal/zones"
 )
 
-// atOnce is enough work in flight to reach any host's rate.
-const atOnce = 8
+// atOnce is enough work in flight to reach any host's rate, and to keep a resolver busy.
+const atOnce = 16
 
 // Survey is one run of a command: a fresh read of whole zones, and what was found or missed since.
 type Survey struct {
@@ -94,12 +95,16 @@ func byZone(a, b zones.Listed) int {
 // New makes no request. It takes one engine per account, and only a survey of one account may write.
 func New(engines []*claims.Engine) *Survey {
 	first := engines[0]
-	checker := renewal.Checker{Zones: first.Zones, Resolver: first.Resolver}
+	checker := renewal.Checker{Margin: renewal.DefaultMargin,
+		Witness: renewal.Witness{Zones: first.Zones, Resolver: first.Resolver}}
 	return &Survey{engines: engines, engine: first, checker: checker}
 }
 
 // DoubtZones sets [renewal.Checker.Unlisted].
 func (s *Survey) DoubtZones(unlisted func(dns.ZoneID) error) { s.checker.Unlisted = unlisted }
+
+// SetMargin sets [renewal.Checker.Margin].
+func (s *Survey) SetMargin(margin time.Duration) { s.checker.Margin = margin }
 
 // Read reads the zones of a scope, once, before all other work. It makes no call to ACM.
 func (s *Survey) Read(ctx context.Context, scope Scope) {

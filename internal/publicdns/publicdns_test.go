@@ -4,7 +4,6 @@ import (
 	"context"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	wire "github.com/miekg/dns"
 	"github.com/stretchr/testify/assert"
@@ -12,8 +11,6 @@ import (
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/publicdns"
-	"terraform-provider-shared/internal/test/awssim"
-	"terraform-provider-shared/internal/test/simtest"
 )
 
 func TestParseAddress(t *testing.T) {
@@ -28,14 +25,12 @@ func TestParseAddress(t *testing.T) {
 }
 
 func TestOffIsNotSilence(t *testing.T) {
-	off := publicdns.New(publicdns.Off)
-	_, known := off.Target(t.Context(), "example.com")
-	assert.True(t, off.Off())
-	assert.False(t, known)
+	servers, err := publicdns.New(publicdns.Off).NameServers(t.Context(), "example.com")
+	require.NoError(t, err)
+	assert.Empty(t, servers)
 
-	on := publicdns.New("127.0.0.1:1")
-	assert.False(t, on.Off())
-	assert.EqualError(t, on.NoAnswer(), "the resolver 127.0.0.1:1 gave no usable answer")
+	_, err = publicdns.New("127.0.0.1:1").NameServers(t.Context(), "example.com")
+	assert.EqualError(t, err, "the resolver 127.0.0.1:1 gave no usable answer")
 }
 
 func TestOnlyAConclusiveReplyIsBelieved(t *testing.T) {
@@ -49,45 +44,35 @@ func TestOnlyAConclusiveReplyIsBelieved(t *testing.T) {
 		resolver := publicdns.Through(func(context.Context, *wire.Msg) (*wire.Msg, error) {
 			return &wire.Msg{MsgHdr: header}, nil
 		})
-		_, known := resolver.CAA(t.Context(), "example.com")
-		assert.Equal(t, want, known, header)
+		_, err := resolver.Set(t.Context(), "example.com", dns.CAA)
+		assert.Equal(t, want, err == nil, header)
 	}
 }
 
-func TestALostPacketIsSentAgainAndADeadResolverIsLeftAlone(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		sent, lost := 0, 1
-		resolver := publicdns.Through(func(ctx context.Context, _ *wire.Msg) (*wire.Msg, error) {
-			if sent++; sent <= lost {
-				<-ctx.Done()
-				return nil, ctx.Err()
+func TestWhatIsSentAfterASilence(t *testing.T) {
+	for title, test := range map[string]struct {
+		lost           func(sent int, name string) bool
+		sent, answered int
+	}{
+		"one packet":  {func(sent int, _ string) bool { return sent == 1 }, 5, 4},
+		"one domain":  {func(_ int, name string) bool { return name == "a.example." }, 6, 3},
+		"every query": {func(int, string) bool { return true }, 4, 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			sent, answered := 0, 0
+			resolver := publicdns.Through(func(ctx context.Context, query *wire.Msg) (*wire.Msg, error) {
+				if sent++; test.lost(sent, query.Question[0].Name) {
+					<-ctx.Done()
+					return nil, ctx.Err()
+				}
+				return &wire.Msg{MsgHdr: wire.MsgHdr{RecursionAvailable: true}}, nil
+			})
+			for _, name := range []dns.Name{"a.example", "b.example", "c.example", "d.example"} {
+				if _, err := resolver.Set(t.Context(), name, dns.CNAME); err == nil {
+					answered++
+				}
 			}
-			return &wire.Msg{MsgHdr: wire.MsgHdr{RecursionAvailable: true}}, nil
+			assert.Equal(t, []int{test.sent, test.answered}, []int{sent, answered}, title)
 		})
-		knows := func(name dns.Name) bool {
-			_, known := resolver.Target(t.Context(), name)
-			return known
-		}
-		assert.True(t, knows("a.example"))
-
-		sent, lost = 0, 6
-		for _, name := range []dns.Name{"b.example", "c.example", "d.example", "e.example", "f.example"} {
-			assert.False(t, knows(name))
-		}
-		assert.Equal(t, 6, sent)
-		time.Sleep(time.Minute)
-		assert.True(t, knows("f.example"))
-	})
-}
-
-func TestProblemsNameTheCauseAndTheRemedy(t *testing.T) {
-	b := simtest.New(t, awssim.Options{})
-	b.Put("_a.example.com", "CNAME", "b.acm-validations.aws")
-	b.Put("app.example.com", "CNAME", "site.example.com")
-	b.Put("site.example.com", "CAA", `0 issue "amazon.com"`, `0 issuewild ";"`)
-	resolver, ctx := publicdns.New(publicdns.Address(b.Resolver)), t.Context()
-	assert.Nil(t, resolver.CheckCAA(ctx, "app.example.com"))
-	problem := resolver.CheckCAA(ctx, "*.app.example.com")
-	require.ErrorContains(t, problem, "the CAA set at site.example.com")
-	assert.NotEmpty(t, problem.Remedy())
+	}
 }

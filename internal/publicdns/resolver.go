@@ -11,6 +11,7 @@ import (
 	"time"
 
 	wire "github.com/miekg/dns"
+	"golang.org/x/sync/semaphore"
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/memo"
@@ -21,10 +22,8 @@ const (
 	queryLimit = 2 * time.Second
 	// triesPerQuery allows for a lost packet.
 	triesPerQuery = 2
-	// After maxSilences queries in a row with no answer, none is sent for silencePause.
-	maxSilences  = 3
-	silencePause = time.Minute
-	udpSize      = 1232
+	maxInFlight   = 32
+	udpSize       = 1232
 )
 
 // Address is a resolver's host and port. The zero Address is the system's resolver.
@@ -60,8 +59,9 @@ type Resolver struct {
 	exchange Exchange
 	answers  memo.Memo[wire.Question, *wire.Msg]
 
-	silences    atomic.Int32
-	lastSilence atomic.Pointer[time.Time]
+	maxAge    time.Duration
+	inFlight  *semaphore.Weighted
+	wasSilent atomic.Bool
 }
 
 // New makes no query. It gives nil if the resolver is off, or if the system names none.
@@ -76,11 +76,15 @@ func New(address Address) *Resolver {
 	if address == Off {
 		return nil
 	}
-	return &Resolver{address: address, exchange: address.exchange}
+	resolver := Through(address.exchange)
+	resolver.address = address
+	return resolver
 }
 
 // Through gives a resolver that is reached by some other way than the network.
-func Through(exchange Exchange) *Resolver { return &Resolver{exchange: exchange} }
+func Through(exchange Exchange) *Resolver {
+	return &Resolver{exchange: exchange, maxAge: memo.Lately, inFlight: semaphore.NewWeighted(maxInFlight)}
+}
 
 func (a Address) exchange(ctx context.Context, query *wire.Msg) (*wire.Msg, error) {
 	reply, _, err := new(wire.Client).ExchangeContext(ctx, query, string(a))
@@ -93,65 +97,70 @@ func (a Address) exchange(ctx context.Context, query *wire.Msg) (*wire.Msg, erro
 // Off tells a resolver that is never asked from one that did not answer.
 func (r *Resolver) Off() bool { return r == nil }
 
-// NoAnswerError says that the resolver was silent, or answered with a failure.
-type NoAnswerError struct{ Address Address }
-
-func (e *NoAnswerError) Error() string {
-	if e.Address == "" {
-		return "the resolver gave no usable answer"
+// KeepAnswers has each question asked only once, as suits a command.
+func (r *Resolver) KeepAnswers() {
+	if !r.Off() {
+		r.maxAge = memo.Forever
 	}
-	return fmt.Sprintf("the resolver %s gave no usable answer", e.Address)
 }
 
-// NoAnswer is the error for a question whose answer is not known. The resolver must not be off.
-func (r *Resolver) NoAnswer() error { return &NoAnswerError{Address: r.address} }
+// NoAnswerError says that the resolver was silent, or answered with a failure.
+type NoAnswerError struct {
+	Address Address
+	// Name and Code are set if it answered, as with SERVFAIL for a domain that is broken.
+	Name dns.Name
+	Code string
+}
 
-// ask gives nil unless the resolver says what is there, or that nothing is.
+func (e *NoAnswerError) Error() string {
+	message := strings.TrimSpace("the resolver "+string(e.Address)) + " gave no usable answer"
+	if e.Code != "" {
+		message += fmt.Sprintf(" (%s for %s)", e.Code, e.Name)
+	}
+	return message
+}
+
+// ask gives nil for silence. After one, it sends no more unless the resolver still answers for the root.
 func (r *Resolver) ask(ctx context.Context, name dns.Name, kind uint16) *wire.Msg {
-	if r.Off() {
+	if name != "" && r.wasSilent.Load() && r.ask(ctx, "", wire.TypeNS) == nil {
 		return nil
 	}
 	query := new(wire.Msg).SetQuestion(string(name)+".", kind).SetEdns0(udpSize, false)
-	reply, err := r.answers.Get(ctx, query.Question[0], memo.Lately, func(ctx context.Context) (*wire.Msg, error) {
-		return r.send(ctx, query)
+	reply, _ := r.answers.Get(ctx, query.Question[0], r.maxAge, func(ctx context.Context) (*wire.Msg, error) {
+		return r.send(ctx, query), nil
 	})
-	if err != nil || !conclusive(reply) {
-		return nil
-	}
 	return reply
 }
 
-func (r *Resolver) send(ctx context.Context, query *wire.Msg) (*wire.Msg, error) {
+func (r *Resolver) send(ctx context.Context, query *wire.Msg) *wire.Msg {
 	for range triesPerQuery {
-		if r.silences.Load() >= maxSilences && time.Since(*r.lastSilence.Load()) < silencePause {
-			return nil, r.NoAnswer()
-		}
 		ctx, cancel := context.WithTimeout(ctx, queryLimit)
 		reply, err := r.exchange(ctx, query)
-		cancel()
-		if err == nil {
-			r.silences.Store(0)
-			return reply, nil
+		if cancel(); err == nil {
+			return reply
 		}
 	}
-	r.lastSilence.Store(new(time.Now()))
-	r.silences.Add(1)
-	return nil, r.NoAnswer()
+	r.wasSilent.Store(true)
+	return nil
 }
 
-func conclusive(reply *wire.Msg) bool {
-	answered := reply.Rcode == wire.RcodeSuccess || reply.Rcode == wire.RcodeNameError
-	return answered && (reply.RecursionAvailable || reply.Authoritative)
-}
-
-// Set gives the NS, CNAME or CAA set at a name, which may be absent. The resolver
-// follows CNAMEs to a CAA set, so that set may have another name.
-func (r *Resolver) Set(ctx context.Context, name dns.Name, kind dns.Type) (set dns.Set, known bool) {
-	reply := r.ask(ctx, name, wire.StringToType[string(kind)])
-	if reply == nil {
-		return dns.Set{}, false
+// Set gives the NS, CNAME or CAA set at a name, which may be absent. The resolver follows
+// CNAMEs to a CAA set, so that set may have another name. It must not be off.
+func (r *Resolver) Set(ctx context.Context, name dns.Name, kind dns.Type) (dns.Set, error) {
+	var reply *wire.Msg
+	if r.inFlight.Acquire(ctx, 1) == nil {
+		reply = r.ask(ctx, name, wire.StringToType[string(kind)])
+		r.inFlight.Release(1)
 	}
-	set = dns.Set{Name: name, Type: kind}
+	switch {
+	case reply == nil:
+		return dns.Set{}, &NoAnswerError{Address: r.address}
+	case reply.Rcode != wire.RcodeSuccess && reply.Rcode != wire.RcodeNameError:
+		return dns.Set{}, &NoAnswerError{Address: r.address, Name: name, Code: wire.RcodeToString[reply.Rcode]}
+	case !reply.RecursionAvailable && !reply.Authoritative:
+		return dns.Set{}, &NoAnswerError{Address: r.address, Name: name, Code: "no recursion"}
+	}
+	set := dns.Set{Name: name, Type: kind}
 	for _, record := range reply.Answer {
 		at := dns.CanonicalName(record.Header().Name)
 		if wire.TypeToString[record.Header().Rrtype] != string(kind) || at != name && kind != dns.CAA {
@@ -167,33 +176,14 @@ func (r *Resolver) Set(ctx context.Context, name dns.Name, kind dns.Type) (set d
 			set.Name, set.Values = at, append(set.Values, property.String())
 		}
 	}
-	return set, true
+	return set, nil
 }
 
 // NameServers gives those that a zone is delegated to, which may be none. A resolver that is off has none.
 func (r *Resolver) NameServers(ctx context.Context, zone dns.Name) ([]dns.Name, error) {
-	set, known := r.Set(ctx, zone, dns.NS)
-	if !known && !r.Off() {
-		return nil, r.NoAnswer()
+	if r.Off() {
+		return nil, nil
 	}
-	return set.Targets(), nil
-}
-
-// Target gives the value of the CNAME at a name, which is empty if there is none.
-func (r *Resolver) Target(ctx context.Context, name dns.Name) (target dns.Name, known bool) {
-	set, known := r.Set(ctx, name, dns.CNAME)
-	if !set.Exists() {
-		return "", known
-	}
-	return set.Targets()[0], true
-}
-
-// CAA gives the set that applies to a domain by RFC 8659, which may be absent.
-func (r *Resolver) CAA(ctx context.Context, domain dns.Name) (set dns.Set, known bool) {
-	for name := domain.Base(); name != ""; name = name.Parent() {
-		if set, known := r.Set(ctx, name, dns.CAA); !known || set.Exists() {
-			return set, known
-		}
-	}
-	return dns.Set{}, true
+	set, err := r.Set(ctx, zone, dns.NS)
+	return set.Targets(), err
 }

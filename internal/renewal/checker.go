@@ -3,214 +3,155 @@ package renewal
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
+
+	"github.com/samber/lo"
+	"github.com/samber/lo/parallel"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
-	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/zones"
 )
 
-// maxCNAMEs is the longest chain that ACM follows.
-const maxCNAMEs = 5
-
-// errNeedsResolver is for what looks wrong in the zones, but may be put right outside them.
-var errNeedsResolver = errors.New("it leaves the zones in reach, and the resolver is off")
-
-// Checker reads DNS as ACM will: from cached reads of the zones in reach, and
-// from the resolver outside them. It has no state, and is safe for concurrent use.
+// Checker gathers the facts for [Judge].
 type Checker struct {
-	// Zones is nil to ask only the resolver.
-	Zones *zones.Directory
-	// Resolver is nil if it is off.
-	Resolver *publicdns.Resolver
-	// Known are zones that the caller has open. They stay in reach of credentials that may not list zones.
-	Known []zones.Listed
+	Witness
+	// Margin is how much time a certificate must have left.
+	Margin time.Duration
+	// Judged, if set, picks among a certificate's names. For those that are Excluded, no zone is read.
+	Judged, Excluded func(certs.Proof) bool
 	// Unlisted, if set, says why a zone may have a twin or a child that could not be listed.
 	Unlisted func(dns.ZoneID) error
 }
 
-// Scope picks what is judged besides ACM's own report. The zero Scope picks everything.
-type Scope struct {
-	// Names, if set, picks among the certificate's names.
-	Names func(certs.Proof) bool
-	// Records, if set, picks the names whose record is judged. For the others, only CAA is.
-	Records func(certs.Proof) bool
+// NameFacts is what DNS shows for one of a certificate's names.
+type NameFacts struct {
+	Proof certs.Proof
+	// View is that of the zones. Public is the resolver's own, if it names other servers than theirs, or none.
+	View   View
+	Public *View
+	// Elsewhere is what the resolver said of those servers.
+	Elsewhere error
+	// ResolverOff means that there was none to ask. Unlisted is then [Checker.Unlisted].
+	ResolverOff bool
+	Unlisted    error
+}
+
+// View is what one witness shows.
+type View struct {
+	// Trail is zero if ACM names no record.
+	Trail Trail
+	CAA   CAA
+	// Stranded is set if the chain does not arrive, and a zone that is ruled out has the record.
+	// WhyStranded is nil if another zone in reach is ready for it.
+	Stranded    dns.ZoneInfo
+	WhyStranded error
+	// Home is the zone in reach that serves the record's name, if any. Absent means that it has nothing
+	// there, though a wildcard may answer.
+	Home   dns.ZoneInfo
+	Absent bool
+}
+
+func (v View) zones() (used []zones.Listed) {
+	for _, hop := range slices.Concat(v.Trail.Hops, v.CAA.Hops) {
+		if hop.Zone.Info.ID != "" {
+			used = append(used, hop.Zone)
+		}
+	}
+	return lo.UniqBy(used, func(zone zones.Listed) dns.ZoneID { return zone.Info.ID })
 }
 
 // Assess gathers the facts about a certificate, and judges it.
-func (c Checker) Assess(ctx context.Context, certificate certs.Certificate, scope Scope) Assessment {
+func (c Checker) Assess(ctx context.Context, certificate certs.Certificate) Assessment {
 	var names []NameFacts
-	var notes []error
-	for _, proof := range certificate.Proofs {
-		if !dependsOnDNS(certificate) || scope.Names != nil && !scope.Names(proof) {
-			continue
-		}
-		name := NameFacts{Proof: proof}
-		if proof.Record.Name != "" && (scope.Records == nil || scope.Records(proof)) {
-			name.Trail = c.Follow(ctx, proof.Record)
-			if name.Trail.Arrives(proof.Record) {
-				c.checkVisible(ctx, &name.Trail, certificate.Waiting() && !proof.Validated)
-			}
-		}
-		c.findCAA(ctx, &name)
-		c.crossCheck(ctx, &name)
-		names, notes = append(names, name), append(notes, name.Notes...)
+	if dependsOnDNS(certificate) {
+		names = c.gather(ctx, certificate)
 	}
-	assessment := Judge(certificate, names, time.Now())
-	assessment.Notes = notes
-	return assessment
+	return Judge(certificate, names, time.Now(), c.Margin)
 }
 
 // AssessQuietly is Assess for a plan. It asks the resolver only if the zones alone show
 // trouble, so it may miss a problem outside them, but never reports one that Assess would not.
-func (c Checker) AssessQuietly(ctx context.Context, certificate certs.Certificate, scope Scope) Assessment {
+func (c Checker) AssessQuietly(ctx context.Context, certificate certs.Certificate) Assessment {
 	zonesOnly := c
 	zonesOnly.Resolver = nil
-	assessment := zonesOnly.Assess(ctx, certificate, scope)
-	suspect := slices.ContainsFunc(assessment.Problems, func(p Problem) bool {
-		return isAmbiguous(p.Err) || errors.Is(p.Err, errNeedsResolver)
-	})
-	if c.Resolver.Off() || assessment.Verdict != WillFail && !suspect {
+	assessment := zonesOnly.Assess(ctx, certificate)
+	if c.Resolver.Off() || assessment.Verdict != WillFail && !slices.ContainsFunc(assessment.Names, NameFacts.looksWrong) {
 		return assessment
 	}
-	return c.Assess(ctx, certificate, scope)
+	return c.Assess(ctx, certificate)
 }
 
-func isAmbiguous(err error) bool {
-	_, ambiguous := errors.AsType[*zones.AmbiguousError](err)
-	return ambiguous
+// looksWrong reports whether what the zones show would be a fault, unless something outside them puts it right.
+func (n NameFacts) looksWrong() bool {
+	return n.Proof.Record.Name != "" && !n.View.Trail.Arrives(n.Proof.Record) ||
+		!dns.AllowsAmazon(n.View.CAA.Set.Values, n.Proof.Wildcard())
 }
 
-// IsSilence reports whether a note says that the resolver gave no answer.
-func IsSilence(note error) bool {
-	_, silent := errors.AsType[*publicdns.NoAnswerError](note)
-	return silent
-}
-
-func isOutOfReach(err error) bool {
-	_, outOfReach := errors.AsType[*OutOfReachError](err)
-	return outOfReach
-}
-
-// Follow reads the chain of CNAMEs that starts at a record's name, up to a target of ACM's.
-func (c Checker) Follow(ctx context.Context, wanted dns.Record) Trail {
-	var trail Trail
-	for name := wanted.Name; name != "" && len(trail.Hops) < maxCNAMEs; {
-		hop, err := c.read(ctx, name, dns.CNAME)
-		if err != nil {
-			trail.Err = err
-			break
+// Diagnose says, name by name, why ACM has not validated a certificate, whether or not that is in use.
+func (c Checker) Diagnose(ctx context.Context, certificate certs.Certificate) (problems []Problem) {
+	for _, name := range c.gather(ctx, certificate) {
+		found := lo.Filter(judgeName(name, true), func(p Problem, _ int) bool {
+			return p.Kind.Verdict() == WillFail && (p.Kind == CAAForbids || !name.Proof.Validated)
+		})
+		if len(found) == 0 && !name.Proof.Validated && name.Proof.Record.Name != "" {
+			found = []Problem{awaited(name)}
 		}
-		trail.Hops, name = append(trail.Hops, hop), hop.Target()
-		if ledger.IsACM(dns.Record{Type: dns.CNAME, Value: string(name)}) {
-			break
-		}
+		problems = append(problems, found...)
 	}
-	if wanted.Value != "" && !trail.Arrives(wanted) {
-		trail.Stranded = c.findStranded(ctx, wanted)
-	}
-	return trail
+	return distinct(problems)
 }
 
-// checkVisible finds why ACM does not see a chain that is right. A resolver may
-// see a private zone, so it is believed over a zone only while ACM is waiting too.
-func (c Checker) checkVisible(ctx context.Context, trail *Trail, waiting bool) {
-	for _, hop := range trail.Hops {
-		if trail.Hidden == nil && hop.Zone.Zone != nil && (waiting || hop.Zone.Info.Flattens) {
-			record := dns.Record{Name: hop.Name, Type: dns.CNAME, Value: string(hop.Target())}
-			trail.Hidden = c.WhyUnseen(ctx, record, hop.Zone)
-			if _, answered := c.Resolver.Target(ctx, hop.Name); waiting && !answered && !c.Resolver.Off() {
-				trail.Err = c.Resolver.NoAnswer()
+func (c Checker) gather(ctx context.Context, certificate certs.Certificate) []NameFacts {
+	proofs := lo.Filter(certificate.Proofs, func(proof certs.Proof, _ int) bool {
+		return c.Judged == nil || c.Judged(proof)
+	})
+	return parallel.Map(proofs, func(proof certs.Proof, _ int) NameFacts {
+		resolverOnly := Witness{Resolver: c.Resolver, Assumed: c.Assumed}
+		if c.Excluded != nil && c.Excluded(proof) {
+			return NameFacts{Proof: proof, View: resolverOnly.view(ctx, proof), ResolverOff: c.Resolver.Off()}
+		}
+		name := NameFacts{Proof: proof, View: c.view(ctx, proof), ResolverOff: c.Resolver.Off()}
+		// If the resolver names only a zone's own servers, it can only have cached that zone's past.
+		for _, zone := range name.View.zones() {
+			if name.ResolverOff && c.Unlisted != nil {
+				name.Unlisted = cmp.Or(name.Unlisted, c.Unlisted(zone.ID))
+			} else if !name.ResolverOff {
+				if only, err := c.Zones.Confirm(ctx, zone); !only {
+					name.Public, name.Elsewhere = new(resolverOnly.view(ctx, proof)), cmp.Or(name.Elsewhere, err)
+				}
 			}
 		}
-	}
+		return name
+	})
 }
 
-// WhyUnseen says why the resolver does not show a CNAME, or gives nil. The zone is the one that holds it, if known.
-func (c Checker) WhyUnseen(ctx context.Context, record dns.Record, zone zones.Listed) publicdns.Problem {
-	if zone.Info.Flattens {
-		return publicdns.Flattened{Zone: zone.Info}
+func (w Witness) view(ctx context.Context, proof certs.Proof) View {
+	wanted := proof.Record
+	if wanted.Name == "" {
+		return View{CAA: w.FindCAA(ctx, proof.Domain)}
 	}
-	target, known := c.Resolver.Target(ctx, record.Name)
-	if known && ledger.Serves(string(target), record) {
-		return nil
+	w.nearby = []dns.Name{wanted.Name, cnameSidecar(wanted.Name)}
+	view := View{Trail: w.Follow(ctx, wanted.Name), CAA: w.FindCAA(ctx, proof.Domain)}
+	if view.Trail.Arrives(wanted) {
+		return view
 	}
-	if elsewhere, ok := errors.AsType[*zones.ElsewhereError](c.CheckDelegation(ctx, zone)); ok {
-		return elsewhere
+	walk := w.Walk(ctx, wanted.Name)
+	if len(walk.Serving) > 0 {
+		read, err := walk.Serving[0].Read(ctx, []dns.Name{wanted.Name}, dns.Cached)
+		view.Home, view.Absent = walk.Serving[0].Info, err == nil && len(read)+len(w.Assumed[wanted.Name]) == 0
 	}
-	if known {
-		return publicdns.Unresolved{Wanted: record, Found: target}
-	}
-	return nil
-}
-
-// CheckDelegation says if the resolver shows other name servers than a zone's own, or gives no answer.
-func (c Checker) CheckDelegation(ctx context.Context, zone zones.Listed) error {
-	if c.Resolver.Off() || zone.Zone == nil {
-		return nil
-	}
-	err := c.Zones.Confirm(ctx, zone)
-	if _, elsewhere := errors.AsType[*zones.ElsewhereError](err); elsewhere {
-		return fmt.Errorf("%w. Unless the resolver sees a private zone, ACM does not look in that one: "+
-			"correct the delegation, or keep the records where it leads", err)
-	}
-	return err
-}
-
-// crossCheck looks for signs that the zones which were read are not those that serve a name.
-func (c Checker) crossCheck(ctx context.Context, name *NameFacts) {
-	for _, hop := range name.Trail.Hops {
-		if c.Resolver.Off() && c.Unlisted != nil && name.Doubt == nil {
-			name.Doubt = c.Unlisted(hop.Zone.Info.ID)
-		}
-		elsewhere := c.CheckDelegation(ctx, hop.Zone)
-		if elsewhere == nil {
+	for _, zone := range walk.RuledOut {
+		read, _ := zone.Read(ctx, []dns.Name{wanted.Name}, dns.Cached)
+		if !ledger.PairIn(read, ledger.KeyOf(wanted), zone.Rules()).Serves(wanted) {
 			continue
 		}
-		resolverOnly := Checker{Resolver: c.Resolver}
-		public := NameFacts{Proof: name.Proof, Trail: resolverOnly.Follow(ctx, dns.Record{Name: name.Proof.Record.Name})}
-		resolverOnly.findCAA(ctx, &public)
-		switch silence := cmp.Or(public.Trail.Err, public.CAAErr); {
-		case IsSilence(silence):
-			name.Notes = append(name.Notes, elsewhere, silence)
-		case len(judgeName(public)) == 0:
-			name.Doubt = fmt.Errorf("the zone and the resolver disagree: %w", elsewhere)
-
-		default:
-			name.Notes = append(name.Notes, elsewhere)
+		view.Stranded = zone.Info
+		if _, err := walk.Closest(); err != nil || len(walk.Serving) == 0 {
+			view.WhyStranded = walk.Why(zone.ID)
 		}
 	}
-}
-
-// findCAA finds the set that applies to a name by RFC 8659. With the resolver off, a set above
-// a name that is out of reach proves nothing, since that name may have its own.
-func (c Checker) findCAA(ctx context.Context, name *NameFacts) {
-	skipped := false
-	for at := name.Proof.Domain.Base(); at != "" && name.CAAErr == nil && !name.CAA.Exists(); at = at.Parent() {
-		if name.CAA, name.CAAErr = c.caaAt(ctx, at); isOutOfReach(name.CAAErr) {
-			skipped, name.CAAErr = true, nil
-		}
-	}
-	if skipped && !dns.AllowsAmazon(name.CAA.Values, name.Proof.Wildcard()) {
-		name.CAAErr = fmt.Errorf("the set at %s forbids Amazon, unless the lookup finds a closer one, but %w",
-			name.CAA.Name, errNeedsResolver)
-	}
-}
-
-// caaAt follows CNAMEs.
-func (c Checker) caaAt(ctx context.Context, name dns.Name) (dns.Set, error) {
-	for range maxCNAMEs + 1 {
-		hop, err := c.read(ctx, name, dns.CAA)
-		// A host that allows a CNAME at the apex does not serve it as one.
-		if set := hop.find(dns.CAA); err != nil || set.Exists() || hop.Target() == "" || name == hop.Zone.Info.Name {
-			return set, err
-		}
-		name = hop.Target()
-	}
-	return dns.Set{}, nil
+	return view
 }

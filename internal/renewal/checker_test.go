@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 
 	wire "github.com/miekg/dns"
@@ -39,9 +38,8 @@ func open(b *simtest.Bed, arn string, resolver publicdns.Exchange) (renewal.Chec
 	require.NoError(b.T, err)
 	listed, err := engine.Certs.List(b.T.Context(), parsed.Region, dns.Cached)
 	require.NoError(b.T, err)
-	described, failures := engine.Certs.DescribeAll(b.T.Context(), listed, func() {})
-	require.Empty(b.T, failures)
-	return renewal.Checker{Zones: engine.Zones, Resolver: engine.Resolver}, described[0]
+	described := engine.Certs.DescribeAll(b.T.Context(), listed, func() {})
+	return renewal.Checker{Witness: renewal.Witness{Zones: engine.Zones, Resolver: engine.Resolver}}, described[0]
 }
 
 func firstKind(assessment renewal.Assessment) renewal.Kind {
@@ -100,7 +98,7 @@ func TestTheCheckerSeesWhatACMSees(t *testing.T) {
 		}, renewal.NotDelegated, renewal.NotDelegated},
 		"delegated out of reach": {func(b *simtest.Bed) {
 			require.NoError(b.T, b.Delegate(b.Zone, foreign(b, app).Zone))
-		}, renewal.NotDelegated, renewal.NotDelegated},
+		}, renewal.NotDelegated, renewal.NoUsableZone},
 		"served out of reach": {func(b *simtest.Bed) {
 			b.DeleteZone(b.Zone)
 			foreign(b, "example.com").Put(name, "CNAME", target)
@@ -124,8 +122,8 @@ func TestTheCheckerSeesWhatACMSees(t *testing.T) {
 		"CAA behind a CNAME out of reach": {func(b *simtest.Bed) {
 			b.Put(app, "CNAME", "site.example.net")
 			foreign(b, "example.net").Put("site.example.net", "CAA", `0 issue "other.example"`)
-		}, renewal.CAAForbids, ""},
-		"CAA above a CNAME's target": {change: func(b *simtest.Bed) {
+		}, renewal.CAAForbids, renewal.NotChecked},
+		"CAA above a CNAME's target": {off: renewal.NotChecked, change: func(b *simtest.Bed) {
 			b.Put(app, "CNAME", "site.example.net")
 			foreign(b, "example.net").Put("example.net", "CAA", `0 issue "other.example"`)
 		}},
@@ -136,14 +134,14 @@ func TestTheCheckerSeesWhatACMSees(t *testing.T) {
 				b.Put(name, "CNAME", target)
 				test.change(b)
 				checker, certificate := open(b, arn, nil)
-				zonesOnly := checker.Assess(b.T.Context(), certificate, renewal.Scope{})
+				zonesOnly := checker.Assess(b.T.Context(), certificate)
 				assert.Equal(t, test.off, firstKind(zonesOnly))
 
 				checker, certificate = open(b, arn, b.Exchange)
-				full := checker.Assess(b.T.Context(), certificate, renewal.Scope{})
+				full := checker.Assess(b.T.Context(), certificate)
 				assert.Equal(t, test.on, firstKind(full))
-				quiet := checker.AssessQuietly(b.T.Context(), certificate, renewal.Scope{})
-				if test.off != "" || strings.Contains(title, "breaks") || strings.Contains(title, "leads out") {
+				quiet := checker.AssessQuietly(b.T.Context(), certificate)
+				if test.off != "" && title != "CAA behind a CNAME out of reach" {
 					assert.Equal(t, full.Failures(), quiet.Failures())
 				}
 				b.StartRenewal(arn)
@@ -162,26 +160,28 @@ func TestAHealthyPlanAsksNoResolverAndNeedsNoListOfZones(t *testing.T) {
 		zone, err := checker.Zones.Reach(b.T.Context(), dns.ZoneID(b.Zone), app)
 		require.NoError(t, err)
 		checker.Known = []zones.Listed{{Zone: zone, Info: dns.ZoneInfo{ID: zone.ID, Name: "example.com"}}}
-		got := checker.AssessQuietly(b.T.Context(), certificate, renewal.Scope{
-			Names:   func(p certs.Proof) bool { return p.Domain != "example.net" },
-			Records: func(p certs.Proof) bool { return p.Domain == app },
-		})
+		resting, _ := simtest.Proof("resting.example.com")
+		checker.Assumed = dns.Sets{}
+		checker.Assumed.Put(dns.Set{Name: dns.Name(resting), Type: dns.CNAME,
+			Values: []string{certificate.Proofs[1].Record.Value}})
+		checker.Judged = func(p certs.Proof) bool { return p.Domain != "example.net" }
+		got := checker.AssessQuietly(b.T.Context(), certificate)
 		assert.Equal(t, renewal.WillRenew, got.Verdict)
 		assert.Zero(t, b.Queries())
-		assert.Len(t, b.Calls("route53:*"), 3, "a denied list of zones, the names, and the apex")
+		assert.Len(t, b.Calls("route53:*"), 3, "the apex, a denied list of zones, and the description")
 	})
 }
 
-func TestOtherNameServersCountOnlyWhileACMWaits(t *testing.T) {
+func TestOtherNameServersFailARenewalOnlyWhileACMWaits(t *testing.T) {
 	simtest.Virtual(t, awssim.New(awssim.Options{}), func(b *simtest.Bed) {
 		arn := b.Serving(awssim.CertificateSpec{Names: []string{app}})
 		b.Put(name, "CNAME", target)
 		b.Register(b.Zone, "ns1.registrar.example.")
 		checker, certificate := open(b, arn, b.Exchange)
-		assert.Equal(t, renewal.WillRenew, checker.Assess(b.T.Context(), certificate, renewal.Scope{}).Verdict)
+		assert.Equal(t, renewal.Unknown, checker.Assess(b.T.Context(), certificate).Verdict)
 		b.StartRenewal(arn)
 		checker, certificate = open(b, arn, b.Exchange)
-		assert.Equal(t, renewal.NotDelegated, firstKind(checker.Assess(b.T.Context(), certificate, renewal.Scope{})))
+		assert.Equal(t, renewal.NotDelegated, firstKind(checker.Assess(b.T.Context(), certificate)))
 	})
 }
 
@@ -192,7 +192,7 @@ func TestASilentResolverMakesTheVerdictUnknown(t *testing.T) {
 		checker, certificate := open(b, arn, func(context.Context, *wire.Msg) (*wire.Msg, error) {
 			return nil, errors.New("timeout")
 		})
-		got := checker.Assess(b.T.Context(), certificate, renewal.Scope{})
+		got := checker.Assess(b.T.Context(), certificate)
 		assert.Equal(t, renewal.Unknown, got.Verdict)
 		assert.Contains(t, got.Problems[0].Cause, "the resolver gave no usable answer")
 	})

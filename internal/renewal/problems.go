@@ -2,16 +2,18 @@ package renewal
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
-	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/text"
 	"terraform-provider-shared/internal/wait"
+	"terraform-provider-shared/internal/zones"
 )
 
 // Kind is a class of problem. Scripts may rely on these words.
@@ -27,6 +29,8 @@ const (
 	RenewalPending Kind = "renewal_pending"
 	Expired        Kind = "certificate_expired"
 	Revoked        Kind = "certificate_revoked"
+	ExpiresSoon    Kind = "expires_soon"
+	ExportAgain    Kind = "export_again"
 
 	NoUsableZone Kind = "no_usable_zone"
 	NotChecked   Kind = "not_checked"
@@ -61,6 +65,8 @@ type Problem struct {
 	Err error
 }
 
+const moveToDNS = "Move it to DNS validation, which keeps its ARN."
+
 const replace = "Request a new certificate, for example with terraform apply -replace on the aws_acm_certificate."
 
 var remedies = map[string]string{
@@ -69,17 +75,24 @@ var remedies = map[string]string{
 	"DOMAIN_NOT_ALLOWED":               "ACM does not allow one of its names: ask AWS Support to review the domain. ",
 	"ADDITIONAL_VERIFICATION_REQUIRED": "ACM wants more proof for one of its names: open a case with AWS Support. ",
 	"INVALID_PUBLIC_DOMAIN":            "One of its names is not a public domain: correct the name. ",
+	"PCA_ACCESS_DENIED": "Its private authority does not let ACM renew it: run aws acm-pca " +
+		"create-permission for acm.amazonaws.com. ",
 }
 
 // Remedy says what to do about one of ACM's reasons for a failure. It is empty, or ends with a space.
-func Remedy(reason string) string { return remedies[reason] }
+func Remedy(reason string) string {
+	if remedies[reason] == "" && strings.HasPrefix(reason, "PCA_") {
+		return "Its private authority could not issue it: check that authority's state and limits. "
+	}
+	return remedies[reason]
+}
 
 func needs(wanted dns.Record) string {
 	return fmt.Sprintf("%s needs a CNAME at %s to %s", wanted.Name.Parent(), wanted.Name, wanted.Value)
 }
 
-func missing(wanted dns.Record, trail Trail) Problem {
-	zone := trail.Hops[0].Zone.Info
+func missing(wanted dns.Record, view View) Problem {
+	zone := view.Home
 	if zone.ID == "" {
 		return Problem{
 			Kind:     RecordMissing,
@@ -88,8 +101,8 @@ func missing(wanted dns.Record, trail Trail) Problem {
 		}
 	}
 	cause := fmt.Sprintf("%s, and it is missing from zone %s", needs(wanted), zone)
-	if trail.Stranded != nil {
-		cause += fmt.Sprintf("; zone %s has it, but does not serve the name", trail.Stranded.Zone)
+	if view.Stranded.ID != "" {
+		cause += fmt.Sprintf("; zone %s has it, but does not serve the name", view.Stranded)
 	}
 	return Problem{
 		Kind: RecordMissing, Cause: cause,
@@ -115,30 +128,81 @@ func wrong(wanted dns.Record, trail Trail) Problem {
 	return Problem{Kind: RecordWrong, Cause: needs(wanted) + ", but " + found, NextStep: next}
 }
 
-func stranded(wanted dns.Record, where Stranded) Problem {
+func stranded(wanted dns.Record, view View) Problem {
 	return Problem{
-		Kind:     NotDelegated,
-		Cause:    fmt.Sprintf("%s is in zone %s, which does not serve it: %v", wanted.Name, where.Zone, where.Why),
+		Kind: NotDelegated, Err: view.WhyStranded,
+		Cause:    fmt.Sprintf("%s is in zone %s, which does not serve it: %v", wanted.Name, view.Stranded, view.WhyStranded),
 		NextStep: fmt.Sprintf("Correct the delegation, or add a CNAME to %s where the name is served.", wanted.Value),
 	}
 }
 
-func hidden(problem publicdns.Problem) Problem {
-	return Problem{Kind: NotDelegated, Cause: problem.Error(), NextStep: problem.Remedy()}
+// Flattened is the problem of a zone that answers for every CNAME with its target's addresses.
+func Flattened(zone dns.ZoneInfo) Problem {
+	return Problem{
+		Kind:     NotDelegated,
+		Cause:    fmt.Sprintf("zone %s flattens every CNAME, so nobody who looks for one sees it", zone),
+		NextStep: "Turn off the flattening of all CNAMEs in the zone's DNS settings.",
+	}
+}
+
+// ElsewhereRemedy says what to do if the resolver does not lead to a zone.
+const ElsewhereRemedy = "Check that the domain is registered, and delegated to the zone's own name servers. If it " +
+	"has " +
+	"moved, put the records at its new host. If the resolver sees a private zone, name a public one, or off, " +
+	"in --resolver or SHARED_RESOLVER."
+
+// disagreement is the problem of a name for which one of the two witnesses shows trouble.
+func disagreement(name NameFacts, verdict Verdict, trouble Problem) Problem {
+	cause := fmt.Sprintf("the zones and the resolver disagree about %s: %s", name.Proof.Domain.Base(), trouble.Cause)
+	if is[*zones.ElsewhereError](name.Elsewhere) {
+		cause += fmt.Sprintf("; %v", name.Elsewhere)
+	}
+	return Problem{
+		Kind: lo.Ternary(verdict == WillFail, NotDelegated, NotChecked), Name: trouble.Name, Cause: cause,
+		NextStep: ElsewhereRemedy, Err: cmp.Or(name.Elsewhere, errors.New(cause)),
+	}
+}
+
+// awaited is for a name that ACM has not validated, though nothing is seen to be wrong with it.
+func awaited(name NameFacts) Problem {
+	wanted := name.Proof.Record
+	problem := Problem{Kind: RenewalPending, Name: wanted.Name, Record: wanted, Cause: needs(wanted)}
+	if hops := name.View.Trail.Hops; len(hops) > 0 && hops[0].Zone.Zone != nil {
+		zone := hops[0].Zone.Info
+		problem.NextStep = fmt.Sprintf("It is in zone %s, which must be delegated to %s.", zone, text.Join(zone.Servers()))
+	}
+	return problem
 }
 
 func forbidden(domain dns.Name, set dns.Set) Problem {
-	problem := publicdns.Forbidden{Domain: domain, Set: set}
-	return Problem{Kind: CAAForbids, Name: set.Name, Cause: problem.Error(), NextStep: problem.Remedy()}
+	needed := dns.AmazonValue(set.Values, domain)
+	step := fmt.Sprintf("Add %s to that set.", needed)
+	for _, value := range set.Canonical() {
+		if !dns.AllowsAmazon([]string{value, needed}, domain != domain.Base()) {
+			step = fmt.Sprintf("Remove %.100s from that set: a critical tag that Amazon does not know forbids it.", value)
+		}
+	}
+	if !domain.Base().Within(set.Name) {
+		step += " A CNAME leads to that set. If it is a third party's, ask them, or point the CNAME elsewhere."
+	}
+	return Problem{
+		Kind: CAAForbids, Name: set.Name, NextStep: step,
+		Cause: fmt.Sprintf("the CAA set at %s forbids Amazon to issue for %s: it holds %.300s",
+			set.Name, domain, text.Join(set.Canonical())),
+	}
 }
 
 // TwinsRemedy says what to do about zones of one name that cannot be told apart.
 const TwinsRemedy = "Give a --resolver that sees public DNS, or delete the zone that the registrar does not name."
 
-func noUsableZone(wanted dns.Record, err error) Problem {
+func noUsableZone(wanted dns.Record, trail Trail) Problem {
+	err := trail.Err
+	if len(trail.Hops) > 0 {
+		err = fmt.Errorf("%s points to %s, not to ACM's target. It may lead there, but %w", wanted.Name, trail.End(), err)
+	}
 	next := fmt.Sprintf("Check by hand that it leads to %s, or let a resolver check, or reach its zone with "+
 		"--dns-role, --cloudflare or --rfc2136. Use --zone to leave it out.", wanted.Value)
-	if isAmbiguous(err) {
+	if is[*zones.AmbiguousError](err) {
 		next = TwinsRemedy
 	}
 	return Problem{Kind: NoUsableZone, Err: err, Cause: err.Error(), NextStep: next}
@@ -147,8 +211,9 @@ func noUsableZone(wanted dns.Record, err error) Problem {
 func unseen(what string, err error) Problem {
 	return Problem{
 		Kind: NotChecked, Err: err,
-		Cause:    fmt.Sprintf("%s could not be checked: %s", what, wait.Plain(err)),
-		NextStep: "Remove that cause, and check again.",
+		Cause: fmt.Sprintf("%s could not be checked: %s", what, wait.Plain(err)),
+		NextStep: lo.Ternary(is[*UnshownError](err), "Give a --resolver, which is off.",
+			"Remove that cause, and check again."),
 	}
 }
 
@@ -164,10 +229,34 @@ func notKnown(err error, next string) Problem {
 }
 
 func renewalFailed(c certs.Certificate) Problem {
+	next := "Replace the certificate before it expires."
+	if c.Renewal != certs.Failed {
+		next = "ACM tries again once that cause is gone."
+	}
 	return Problem{
-		Kind:     RenewalFailed,
-		Cause:    fmt.Sprintf("ACM reports its renewal as FAILED (reason: %s)", cmp.Or(c.Reason, "none given")),
-		NextStep: Remedy(c.Reason) + "Replace the certificate before it expires.",
+		Kind: RenewalFailed, NextStep: Remedy(c.Reason) + next,
+		Cause: fmt.Sprintf("ACM reports its renewal as %s (reason: %s)", c.Renewal, cmp.Or(c.Reason, "none given")),
+	}
+}
+
+func expiresSoon(c certs.Certificate, now time.Time) Problem {
+	problem := Problem{
+		Kind: ExpiresSoon, NextStep: "Get a new one from its issuer now.",
+		Cause: fmt.Sprintf("it expires on %s, in under %d days", c.NotAfter.UTC().Format(time.DateOnly),
+			c.NotAfter.Sub(now)/day+1),
+	}
+	if !c.Active() {
+		problem.NextStep = "Nothing renews it while it is idle. If it is a standby, replace it."
+	} else if c.RenewedByACM() {
+		problem.NextStep = "ACM has not renewed it yet. Mend any other problem that is shown, or replace the certificate now."
+	}
+	return problem
+}
+
+func exportAgain() Problem {
+	return Problem{
+		Kind: ExportAgain, Cause: "ACM has renewed it, and will not do so again until it is exported again",
+		NextStep: "Export it again, and install the new certificate wherever the old one is in use.",
 	}
 }
 
@@ -181,7 +270,7 @@ func renewalPending(c certs.Certificate) Problem {
 		problem.Cause += ", and waits for " + text.Join(pending)
 	}
 	if c.Method == certs.ByEmail {
-		problem.NextStep = "Approve the email that ACM sent, or move the certificate to DNS validation."
+		problem.NextStep = "Approve the email that ACM sent. " + moveToDNS
 	}
 	return problem
 }
@@ -207,7 +296,7 @@ func idle(c certs.Certificate) Problem {
 	return Problem{
 		Kind:     Idle,
 		Cause:    "it is idle: neither in use nor exported",
-		NextStep: "ACM renews it only once it is in use. Delete it if nothing will use it.",
+		NextStep: "Nothing renews it while it is idle. Delete it if nothing will use it.",
 	}
 }
 
@@ -220,16 +309,20 @@ func notIssued() Problem {
 }
 
 func notByDNS(c certs.Certificate) Problem {
-	problem := Problem{Kind: NotByDNS, NextStep: "Make sure that it is renewed some other way before it expires."}
-	switch c.Method {
-	case certs.Imported:
+	problem := Problem{Kind: NotByDNS, NextStep: "Nothing, unless ACM reports a failure."}
+	switch {
+	case c.Method == certs.Imported:
 		problem.Cause, problem.NextStep = "it was imported", "Import a new one before it expires."
-	case certs.Private:
-		problem.Cause = "a private authority issued it"
-	case certs.ByACME:
-		problem.Cause = "an ACME client renews it"
+	case c.Method == certs.ByACME:
+		problem.Cause, problem.NextStep = "an ACME client renews it", "See that the client keeps running."
+	case c.Method == certs.ByEmail:
+		problem.Cause, problem.NextStep = "it is validated by EMAIL, so someone must approve each renewal", moveToDNS
+	case c.Method == certs.Private && !c.Eligible:
+		problem.Cause, problem.NextStep = "a private authority issued it, not through ACM", "Get a new one before it expires."
+	case c.Method == certs.Private:
+		problem.Cause = "ACM renews it through its private authority"
 	default:
-		problem.Cause = fmt.Sprintf("it is validated by %s, not by DNS", c.Method)
+		problem.Cause = fmt.Sprintf("ACM renews it by %s, not by DNS", c.Method)
 	}
 	return problem
 }

@@ -4,7 +4,6 @@
 package renewal
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -12,8 +11,6 @@ import (
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/certs"
-	"terraform-provider-shared/internal/dns"
-	"terraform-provider-shared/internal/zones"
 )
 
 // Verdict says whether a certificate will renew. Scripts may rely on these words.
@@ -31,8 +28,13 @@ const (
 	WillRenew Verdict = "will_renew"
 )
 
-// overdueAfter is how late ACM may be in starting a renewal.
-const overdueAfter = 7 * 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// overdueAfter is how late ACM may be with a renewal.
+	overdueAfter = 7 * day
+	// DefaultMargin is less than what is left when any renewal of ACM's is overdue.
+	DefaultMargin = 21 * day
+)
 
 // Verdicts lists them all, the worst first.
 var Verdicts = []Verdict{WillFail, Unknown, NotRenewing, WillRenew}
@@ -42,8 +44,8 @@ type Assessment struct {
 	Verdict Verdict
 	// Problems is empty for WillRenew. Otherwise the first is a reason for the verdict.
 	Problems []Problem
-	// Notes are those of its names.
-	Notes []error
+	// Names are the facts that it rests on.
+	Names []NameFacts
 }
 
 // Failures lists what stops the renewal. It is empty unless the verdict is WillFail.
@@ -54,128 +56,99 @@ func (a Assessment) Failures() []Problem {
 }
 
 // Judge gives the verdict on a certificate, from what DNS shows for some or all of its names.
-func Judge(certificate certs.Certificate, names []NameFacts, now time.Time) Assessment {
-	// A domain and its wildcard share one record.
-	problems := lo.UniqBy(lo.FlatMap(names, func(name NameFacts, _ int) []Problem { return judgeName(name) }),
-		func(p Problem) string { return p.Cause })
-	over := certificate.Status.Dead() || !certificate.NotAfter.IsZero() && now.After(certificate.NotAfter)
-	switch {
-	case !certificate.RenewedByACM():
-		problems = []Problem{notByDNS(certificate)}
-		switch {
-		case over && certificate.Active():
-			problems = append(problems, ended(certificate))
-		case over:
-			problems = append(problems, idle(certificate))
-		case certificate.Renewal == certs.Failed:
-			problems = append(problems, renewalFailed(certificate))
-		}
-		return Assessment{Verdict: NotRenewing, Problems: problems}
-	case certificate.Status == certs.PendingValidation:
+// The margin is how much time it must have left.
+func Judge(c certs.Certificate, names []NameFacts, now time.Time, margin time.Duration) Assessment {
+	var inDNS []Problem
+	for _, name := range names {
+		inDNS = append(inDNS, judgeName(name, c.Waiting() && !name.Proof.Validated)...)
+	}
+	var late []Problem
+	if ExpiresWithin(c, now, margin) {
+		late = []Problem{expiresSoon(c, now)}
+	}
+	resting := func(problems ...Problem) Assessment {
+		return Assessment{Verdict: NotRenewing, Problems: distinct(problems), Names: names}
+	}
+	switch over := c.Status.Dead() || !c.NotAfter.IsZero() && now.After(c.NotAfter); {
+	case over && c.Active():
+		return Assessment{Verdict: WillFail, Problems: []Problem{ended(c)}}
+	case c.Status == certs.PendingValidation:
 		// A new certificate may well lack its records. Anything else would stop its issuance.
-		obstacles := lo.Filter(problems, func(p Problem, _ int) bool {
+		obstacles := lo.Filter(inDNS, func(p Problem, _ int) bool {
 			return p.Kind == NotDelegated || p.Kind == CAAForbids || p.Kind == NotChecked
 		})
-		return Assessment{Verdict: NotRenewing, Problems: append([]Problem{notIssued()}, obstacles...)}
-	case !certificate.Active():
-		return Assessment{Verdict: NotRenewing, Problems: []Problem{idle(certificate)}}
+		return resting(append([]Problem{notIssued()}, obstacles...)...)
 	case over:
-		return Assessment{Verdict: WillFail, Problems: []Problem{ended(certificate)}}
+		return resting(idle(c))
+	case !c.Active() && !c.NeedsExport() && !(c.Exportable && c.Unread != nil):
+		return resting(append([]Problem{idle(c)}, late...)...)
 	}
 
-	problems = append(problems, judgeReport(certificate, now)...)
+	problems := distinct(slices.Concat(inDNS, judgeReport(c, now), late))
 	if len(problems)+len(names) == 0 {
-		problems = []Problem{notKnown(fmt.Errorf("none of the names of %s is in the zones that were chosen",
-			certificate.ARN), "Leave out --zone, or give the zones of its names.")}
+		problems = []Problem{notKnown(fmt.Errorf("none of the names of %s is in the zones that were chosen", c.ARN),
+			"Leave out --zone, or give the zones of its names.")}
 	}
 	if len(problems) == 0 {
-		return Assessment{Verdict: WillRenew}
+		return Assessment{Verdict: WillRenew, Names: names}
 	}
 	slices.SortStableFunc(problems, func(a, b Problem) int {
 		return slices.Index(Verdicts, a.Kind.Verdict()) - slices.Index(Verdicts, b.Kind.Verdict())
 	})
-	return Assessment{Verdict: problems[0].Kind.Verdict(), Problems: problems}
+	return Assessment{Verdict: problems[0].Kind.Verdict(), Problems: problems, Names: names}
+}
+
+// distinct drops repeats, since a domain and its wildcard share one record.
+func distinct(problems []Problem) []Problem {
+	return lo.UniqBy(problems, func(p Problem) string { return p.Cause })
+}
+
+// ExpiresWithin reports whether a certificate has less than a margin left, or a quarter of its lifetime if
+// that is less.
+func ExpiresWithin(c certs.Certificate, now time.Time, margin time.Duration) bool {
+	return !c.NotAfter.IsZero() && c.NotAfter.Sub(now) < min(margin, c.NotAfter.Sub(c.NotBefore)/4)
 }
 
 // dependsOnDNS reports whether anything in DNS can change what [Judge] says.
-func dependsOnDNS(certificate certs.Certificate) bool {
-	wanted := certificate.Active() || certificate.Status == certs.PendingValidation
-	return wanted && certificate.RenewedByACM() && !certificate.Status.Dead()
+func dependsOnDNS(c certs.Certificate) bool {
+	wanted := c.Active() || c.NeedsExport() || c.Status == certs.PendingValidation
+	return wanted && c.ProvesItsNames() && !c.Status.Dead()
 }
 
-// judgeReport reads what ACM itself says.
-func judgeReport(certificate certs.Certificate, now time.Time) []Problem {
-	var problems []Problem
-	switch certificate.Renewal {
-	case certs.Failed:
-		problems = append(problems, renewalFailed(certificate))
-	case certs.PendingValidation:
-		problems = append(problems, renewalPending(certificate))
-	case "", certs.Succeeded:
-		start := certificate.RenewalStart()
-		if certificate.Method == certs.ByDNS && !certificate.NotAfter.IsZero() && now.Sub(start) > overdueAfter {
-			problems = append(problems, notKnown(fmt.Errorf("the renewal of %s was due to start on %s, but ACM reports none",
-				certificate.ARN, start.UTC().Format(time.DateOnly)), "Ask AWS Support why, or replace the certificate."))
-		}
+// judgeReport reads what ACM itself says. Only the answers that are known to be good give no problem.
+func judgeReport(c certs.Certificate, now time.Time) (problems []Problem) {
+	odd := func(format string, args ...any) {
+		problems = append(problems, notKnown(fmt.Errorf("for %s, ACM "+format, append([]any{c.ARN}, args...)...),
+			"Look at the certificate in ACM's console. Ask AWS Support why, or replace the certificate."))
 	}
 	switch {
-	case certificate.Unclear():
-		problems = append(problems, notKnown(&UnclearError{ARN: certificate.ARN}, "Check again in a minute."))
-	case certificate.Method != certs.ByDNS:
-		problems = append(problems, notByDNS(certificate))
+	case c.Renewal == certs.Failed, c.Reason != "" && c.Renewal != certs.Succeeded:
+		problems = append(problems, renewalFailed(c))
+	case c.Renewal == certs.PendingValidation:
+		problems = append(problems, renewalPending(c))
+	case !slices.Contains([]certs.Status{"", certs.Succeeded, certs.PendingAutoRenewal}, c.Renewal):
+		odd("gives the renewal status %.40q", c.Renewal)
+	}
+	switch start := c.RenewalStart(); {
+	case c.Unread != nil:
+		return append(problems, unseen("what ACM says of it", c.Unread))
+	case c.NeedsExport():
+		problems = append(problems, exportAgain())
+	case c.Status != certs.Issued || c.NotAfter.IsZero():
+		odd("gives the status %.40q, or no last day", c.Status)
+	case c.Oddity != "":
+		odd("gives %s", c.Oddity)
+	case !c.Eligible && c.ProvesItsNames():
+		odd("does not say that it is eligible for renewal")
+	case c.Eligible && now.Sub(start) > overdueAfter && len(problems) == 0:
+		odd("was due to renew it from %s, but reports %s", start.UTC().Format(time.DateOnly),
+			lo.Ternary(c.Renewal == certs.PendingAutoRenewal, string(c.Renewal), "none"))
+	}
+	switch {
+	case c.Unclear():
+		problems = append(problems, notKnown(&UnclearError{ARN: c.ARN}, "Check again in a minute."))
+	case c.Method != certs.ByDNS:
+		problems = append(problems, notByDNS(c))
 	}
 	return problems
-}
-
-func judgeName(name NameFacts) []Problem {
-	var problems []Problem
-	if problem, found := judgeRecord(name.Proof.Record, name.Trail); found {
-		for _, note := range name.Notes {
-			if elsewhere, found := errors.AsType[*zones.ElsewhereError](note); found {
-				problem.NextStep = fmt.Sprintf("Check the delegation first: %v. %s", elsewhere, problem.NextStep)
-			}
-		}
-		problems = append(problems, problem)
-	}
-	domain := name.Proof.Domain
-	switch {
-	case name.CAAErr != nil:
-		problems = append(problems, unseen("the CAA set of "+string(domain.Base()), name.CAAErr))
-	case !dns.AllowsAmazon(name.CAA.Values, name.Proof.Wildcard()):
-		problems = append(problems, forbidden(domain, name.CAA))
-	}
-	if len(problems) > 0 && name.Doubt != nil {
-		return []Problem{unseen(string(domain.Base()), name.Doubt)}
-	}
-	return problems
-}
-
-func judgeRecord(wanted dns.Record, trail Trail) (Problem, bool) {
-	ambiguous := isAmbiguous(trail.Err)
-
-	var problem Problem
-	switch {
-	case trail.Hidden != nil:
-		problem = hidden(trail.Hidden)
-	case trail.Err == nil && (trail.Arrives(wanted) || len(trail.Hops) == 0):
-		return Problem{}, false
-	case trail.leaves():
-		problem = noUsableZone(wanted, fmt.Errorf("%s points to %s, not to ACM's target. It may lead there, but %w",
-			wanted.Name, trail.Hops[0].Target(), errNeedsResolver))
-	case trail.Err != nil && !isOutOfReach(trail.Err) && !ambiguous:
-		problem = unseen(string(wanted.Name), trail.Err)
-	case trail.Stranded != nil && trail.Stranded.Why != nil:
-		problem = stranded(wanted, *trail.Stranded)
-	case ambiguous || len(trail.Hops) == 0:
-		problem = noUsableZone(wanted, trail.Err)
-	case len(trail.Hops[0].Sets) == 0:
-		problem = missing(wanted, trail)
-	default:
-		problem = wrong(wanted, trail)
-	}
-	problem.Name, problem.Record = wanted.Name, wanted
-	if len(trail.Hops) > 0 {
-		problem.Zone = trail.Hops[0].Zone.Info.ID
-	}
-	return problem, true
 }

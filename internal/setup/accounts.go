@@ -57,6 +57,7 @@ func ConnectAccounts(ctx context.Context, s Settings, roles []auth.RoleARN) (*Ac
 	own.Host = own.hosts[0]
 	own.optional = slices.ContainsFunc(routes, func(route zones.Route) bool { return route.Kind == "" })
 	resolver := s.resolver()
+	resolver.KeepAnswers()
 	directory := zones.New(resolver.NameServers, append(routes, zones.Route{Host: own})...)
 	engines := lo.Map(configs, func(config aws.Config, _ int) *claims.Engine {
 		return s.engine(config, directory, resolver)

@@ -41,7 +41,7 @@ type route struct {
 	zones map[dns.ZoneID]*Zone
 	// searched is when a search last listed the zones afresh.
 	searched   time.Time
-	listDenied denial
+	listDenied atomic.Pointer[error]
 }
 
 // New takes routes that are tried by longest matching domain, then in order.
@@ -113,10 +113,10 @@ type Zone struct {
 	dns.Zone
 	ID dns.ZoneID
 
-	route          *route
-	snapshot       atomic.Pointer[snapshot]
-	protections    memo.One[[]dns.Protection]
-	describeDenied denial
+	route       *route
+	snapshot    atomic.Pointer[snapshot]
+	protections memo.One[[]dns.Protection]
+	described   memo.One[dns.ZoneInfo]
 }
 
 // Listed is an open zone, with at least its name.
@@ -125,24 +125,16 @@ type Listed struct {
 	Info dns.ZoneInfo
 }
 
-// denial remembers that a right is missing, so that a plan which can do without it does not ask for each record.
-type denial struct{ atomic.Pointer[error] }
-
-func unlessDenied[T any](d *denial, freshness dns.Freshness, ask func() (T, error)) (T, error) {
-	if denied := d.Load(); denied != nil && freshness == dns.Cached {
-		return *new(T), *denied
-	}
-	answer, err := ask()
-	if d.Store(nil); errors.Is(err, dns.ErrDenied) {
-		d.Store(&err)
-	}
-	return answer, err
-}
-
+// list remembers a denial, so that a plan which can do without the list does not ask for each record.
 func (r *route) list(ctx context.Context, above dns.Name, freshness dns.Freshness) ([]dns.ZoneInfo, error) {
-	return unlessDenied(&r.listDenied, freshness, func() ([]dns.ZoneInfo, error) {
-		return r.Host.Zones(ctx, above, freshness)
-	})
+	if denied := r.listDenied.Load(); denied != nil && freshness == dns.Cached {
+		return nil, *denied
+	}
+	infos, err := r.Host.Zones(ctx, above, freshness)
+	if r.listDenied.Store(nil); errors.Is(err, dns.ErrDenied) {
+		r.listDenied.Store(&err)
+	}
+	return infos, err
 }
 
 // ListAhead starts the list of zones that a walk will need, so that it overlaps the first read.
@@ -150,6 +142,13 @@ func (d *Directory) ListAhead(ctx context.Context, name dns.Name) {
 	go func() { _, _ = d.routeFor(name).list(ctx, "", dns.Cached) }()
 }
 
+// description is for the name servers and the kind of a zone, which never change. Whoever may not ask gets neither.
 func (z *Zone) description(ctx context.Context) (dns.ZoneInfo, error) {
-	return unlessDenied(&z.describeDenied, dns.Cached, func() (dns.ZoneInfo, error) { return z.Describe(ctx, dns.Cached) })
+	return z.described.Get(ctx, memo.Forever, func(ctx context.Context) (dns.ZoneInfo, error) {
+		info, err := z.Describe(ctx, dns.Cached)
+		if errors.Is(err, dns.ErrDenied) {
+			return info, nil
+		}
+		return info, err
+	})
 }

@@ -126,11 +126,6 @@ func (e *ElsewhereError) Error() string {
 		found, e.At, e.Zone.ID, text.Join(e.Zone.Servers()))
 }
 
-// Remedy is the next step, as a sentence.
-func (*ElsewhereError) Remedy() string {
-	return "Set the zone's own name servers at the registrar, or in the parent zone."
-}
-
 // NotServingError says that a zone's host does not answer for it.
 type NotServingError struct{ Zone dns.ZoneInfo }
 

@@ -184,19 +184,19 @@ func (z Listed) cuts(ctx context.Context, name dns.Name, freshness dns.Freshness
 	return cuts, err
 }
 
-// Confirm gives nil if the resolver names a zone, and otherwise its silence or an [*ElsewhereError].
-func (d *Directory) Confirm(ctx context.Context, zone Listed) error {
+// Confirm reports whether the resolver names a zone's own servers and no others.
+// If it names none of them, the error is its silence or an [*ElsewhereError].
+func (d *Directory) Confirm(ctx context.Context, zone Listed) (only bool, err error) {
 	servers, err := d.public(ctx, zone.Info.Name)
 	if err != nil {
-		return err
+		return false, err
 	}
 	g := gathering{Directory: d}
-	for _, learn := range []func(context.Context, Listed) Listed{g.withOwnServers, g.withAssignedServers} {
-		if zone = learn(ctx, zone); len(servedBy([]*candidate{{Listed: zone}}, servers)) > 0 {
-			return nil
-		}
+	asked := &candidate{Listed: g.withAssignedServers(ctx, g.withOwnServers(ctx, zone))}
+	if g.err == nil && len(servedBy([]*candidate{asked}, servers)) == 0 {
+		return false, &ElsewhereError{Zone: asked.Info, At: zone.Info.Name, Found: servers}
 	}
-	return cmp.Or(g.err, error(&ElsewhereError{Zone: zone.Info, At: zone.Info.Name, Found: servers}))
+	return g.err == nil && asked.hasAll(servers), g.err
 }
 
 // Registrable reports whether a name is at or under a domain that someone can own.

@@ -2,6 +2,7 @@ package zones
 
 import (
 	"context"
+	"slices"
 
 	"github.com/samber/lo"
 
@@ -18,25 +19,45 @@ func hostNames(apex, name dns.Name) []dns.Name {
 
 func wildcardFor(name dns.Name) dns.Name { return "*." + name.Parent() }
 
-// Wildcards lists those that [Zone.Shadowed] reads.
+// Wildcards lists those that [Listed.Shadowed] reads.
 func Wildcards(apex, name dns.Name) []dns.Name {
 	return lo.Map(hostNames(apex, name), func(at dns.Name, _ int) dns.Name { return wildcardFor(at) })
 }
 
 // Shadowed finds the wildcard that a first record at a name would hide, if any.
-func (z *Zone) Shadowed(ctx context.Context, apex, name dns.Name) (Shadow, error) {
-	hosts := hostNames(apex, name)
-	read, err := z.Read(ctx, append(Wildcards(apex, name), hosts...), dns.Cached)
+func (z Listed) Shadowed(ctx context.Context, name dns.Name) (Shadow, error) {
+	at, sets, err := z.wildcard(ctx, hostNames(z.Info.Name, name), nil)
 	if err != nil {
 		return Shadow{}, &ReadError{ID: z.ID, Cause: err}
+	} else if len(sets) == 0 {
+		return Shadow{}, nil
 	}
-	for _, at := range hosts {
-		if len(read[at]) > 0 {
+	return Shadow{Wildcard: wildcardFor(at), Name: at}, nil
+}
+
+// WildcardOver gives the sets of a wildcard that may answer for a name. A name
+// exists if anything is under it, but of those names it looks only at the nearby ones.
+func (z Listed) WildcardOver(ctx context.Context, name dns.Name, nearby []dns.Name) ([]dns.Set, error) {
+	if z.Rules().WildcardsFillEmptyNames {
+		nearby = nil
+	}
+	_, sets, err := z.wildcard(ctx, name.Below(z.Info.Name), nearby)
+	return sets, err
+}
+
+// wildcard climbs a path until a name exists, or a wildcard stands beside one.
+func (z Listed) wildcard(ctx context.Context, path, nearby []dns.Name) (dns.Name, []dns.Set, error) {
+	wildcards := lo.Map(path, func(at dns.Name, _ int) dns.Name { return wildcardFor(at) })
+	nearby = lo.Filter(nearby, func(name dns.Name, _ int) bool { return name.Within(z.Info.Name) })
+	read, err := z.Read(ctx, slices.Concat(wildcards, path, nearby), dns.Cached)
+	for i, at := range path {
+		isUnder := func(name dns.Name) bool { return len(read[name]) > 0 && name.Within(at) }
+		if isUnder(at) || slices.ContainsFunc(nearby, isUnder) {
 			break
 		}
-		if len(read[wildcardFor(at)]) > 0 {
-			return Shadow{Wildcard: wildcardFor(at), Name: at}, nil
+		if sets := read[wildcards[i]]; len(sets) > 0 {
+			return at, sets, nil
 		}
 	}
-	return Shadow{}, nil
+	return "", nil, err
 }

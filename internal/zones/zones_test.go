@@ -185,7 +185,7 @@ func TestAFirstRecordHidesTheClosestWildcard(t *testing.T) {
 	for name, want := range map[dns.Name]dns.Name{
 		"_a.app.example.com": "app.example.com", "_a.www.example.com": "", "_a.example.com": "",
 	} {
-		shadow, err := opened.Shadowed(t.Context(), "example.com", name)
+		shadow, err := zones.Listed{Zone: opened, Info: z.info}.Shadowed(t.Context(), name)
 		require.NoError(t, err)
 		assert.Equal(t, want, shadow.Name)
 	}

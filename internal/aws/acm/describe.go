@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/acm"
 	"github.com/aws/aws-sdk-go-v2/service/acm/types"
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/certs"
@@ -31,22 +33,21 @@ func (s *Source) Describe(ctx context.Context, arn certs.ARN) (certs.Certificate
 		return certs.Certificate{}, calls.ErrEmpty
 	}
 	certificate := certs.Certificate{
-		ARN:       arn,
-		Status:    certs.Status(detail.Status),
-		Reason:    cmp.Or(string(detail.FailureReason), string(detail.RevocationReason)),
-		InUse:     len(detail.InUseBy) > 0,
-		UsedBy:    detail.InUseBy,
-		Since:     aws.ToTime(detail.CreatedAt),
-		NotBefore: aws.ToTime(detail.NotBefore),
-		NotAfter:  aws.ToTime(detail.NotAfter),
+		ARN:        arn,
+		Status:     certs.Status(detail.Status),
+		Reason:     cmp.Or(string(detail.FailureReason), string(detail.RevocationReason)),
+		InUse:      len(detail.InUseBy) > 0,
+		UsedBy:     detail.InUseBy,
+		Since:      aws.ToTime(detail.CreatedAt),
+		NotBefore:  aws.ToTime(detail.NotBefore),
+		NotAfter:   aws.ToTime(detail.NotAfter),
+		Names:      namesOf(detail.DomainName, detail.SubjectAlternativeNames),
+		Eligible:   detail.RenewalEligibility == types.RenewalEligibilityEligible,
+		Exportable: detail.Options != nil && detail.Options.Export == types.CertificateExportEnabled,
+		Oddity:     oddityOf(detail),
 	}
 	// A description does not say "exported", but nothing else makes an unused certificate eligible.
-	certificate.Exported = !certificate.InUse && detail.RenewalEligibility == types.RenewalEligibilityEligible
-	for _, name := range append([]string{aws.ToString(detail.DomainName)}, detail.SubjectAlternativeNames...) {
-		if name := dns.CanonicalName(name); name != "" && !slices.Contains(certificate.Names, name) {
-			certificate.Names = append(certificate.Names, name)
-		}
-	}
+	certificate.Exported = !certificate.InUse && certificate.Eligible
 	options := detail.DomainValidationOptions
 	if renewal := detail.RenewalSummary; renewal != nil {
 		certificate.Renewal, certificate.Since = certs.Status(renewal.RenewalStatus), aws.ToTime(renewal.UpdatedAt)
@@ -78,6 +79,25 @@ func (s *Source) Describe(ctx context.Context, arn certs.ARN) (certs.Certificate
 	}
 	certificate.Proofs = toProofs(certificate.Names, options)
 	return certificate, nil
+}
+
+func namesOf(domain *string, others []string) []dns.Name {
+	return lo.Compact(lo.Uniq(dns.Set{Values: append([]string{aws.ToString(domain)}, others...)}.Targets()))
+}
+
+func oddityOf(detail *types.CertificateDetail) string {
+	if !slices.Contains(detail.Type.Values(), detail.Type) {
+		return fmt.Sprintf("the type %.40q", detail.Type)
+	}
+	if renewal := detail.RenewalSummary; renewal != nil && renewal.RenewalStatus != types.RenewalStatusSuccess {
+		for _, option := range renewal.DomainValidationOptions {
+			if status := option.ValidationStatus; status != types.DomainStatusSuccess &&
+				status != types.DomainStatusPendingValidation {
+				return fmt.Sprintf("the validation status %.40q for %s", status, aws.ToString(option.DomainName))
+			}
+		}
+	}
+	return ""
 }
 
 func classify(err error) error {

@@ -4,10 +4,14 @@ package acm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/aws/smithy-go"
+	"github.com/samber/lo"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/acm"
@@ -17,11 +21,12 @@ import (
 
 	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/certs"
-	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/memo"
 )
 
 const certificatesPerPage = 1000
+
+var invalidFilterCodes = []string{"InvalidArgsException", "InvalidParameterException", "ValidationException"}
 
 // quota is one of ACM's rates, which hold per region and operation.
 type quota struct {
@@ -72,13 +77,18 @@ func (s *Source) List(ctx context.Context, region certs.Region) ([]certs.Summary
 	for i, hierarchies := range [][]types.RootHierarchyType{nil, n2} {
 		listing.Go(func() (err error) {
 			both[i], err = s.list(ctx, region, hierarchies)
+			// N2 is not in every region, and one without it may refuse the filter, or ignore it.
+			answer, answered := errors.AsType[smithy.APIError](err)
+			if hierarchies != nil && answered && slices.Contains(invalidFilterCodes, answer.ErrorCode()) {
+				return nil
+			}
 			return err
 		})
 	}
 	if err := listing.Wait(); err != nil {
 		return nil, err
 	}
-	return slices.Concat(both[:]...), nil
+	return lo.UniqBy(slices.Concat(both[:]...), func(one certs.Summary) certs.ARN { return one.ARN }), nil
 }
 
 func (s *Source) list(
@@ -128,12 +138,16 @@ func toSummary(listed types.CertificateSummary) (certs.Summary, error) {
 		Public:         isPublic(listed.Type),
 		InUse:          aws.ToBool(listed.InUse),
 		Exported:       aws.ToBool(listed.Exported),
+		Exportable:     listed.ExportOption == types.CertificateExportEnabled,
+		Names:          namesOf(listed.DomainName, listed.SubjectAlternativeNameSummaries),
+		NotBefore:      aws.ToTime(listed.NotBefore),
+		NotAfter:       aws.ToTime(listed.NotAfter),
 	}
 	if listed.DomainName == nil {
 		summary.NamesTruncated = true // Only a description can tell its names.
 	}
-	for _, name := range append(listed.SubjectAlternativeNameSummaries, aws.ToString(listed.DomainName)) {
-		summary.Domains = append(summary.Domains, dns.CanonicalName(name).Base())
+	for _, name := range summary.Names {
+		summary.Domains = append(summary.Domains, name.Base())
 	}
 	return summary, err
 }

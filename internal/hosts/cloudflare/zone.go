@@ -16,10 +16,11 @@ import (
 
 var rules = dns.Rules{
 	// One name and type hold 8,192 characters. A sidecar leaves room for its anchor, and for a batch that overlaps.
-	SidecarLimit:      dns.Size{Values: 150, Length: 7_500},
-	SetLimit:          dns.Size{Values: 400, Length: 8_192},
-	ValuesBesideCNAME: true,
-	MayFlatten:        true,
+	SidecarLimit:            dns.Size{Values: 150, Length: 7_500},
+	SetLimit:                dns.Size{Values: 400, Length: 8_192},
+	ValuesBesideCNAME:       true,
+	WildcardsFillEmptyNames: true,
+	MayFlatten:              true,
 	// Universal SSL adds its own authorities. The list changes, but it always has both tags and never Amazon.
 	UnlistedCAA: []string{`0 issue "letsencrypt.org"`, `0 issuewild "letsencrypt.org"`},
 }

@@ -86,7 +86,7 @@ func toSet(set types.ResourceRecordSet) dns.Set {
 	converted := dns.Set{Name: toName(set.Name), Type: dns.Type(set.Type), TTL: dns.TTL(aws.ToInt64(set.TTL))}
 	routed := set.SetIdentifier != nil || set.HealthCheckId != nil || set.TrafficPolicyInstanceId != nil
 	if routed || set.AliasTarget != nil {
-		converted.UnshareableReason = "with an alias or a routing policy"
+		converted.UnshareableReason = dns.Routed
 	}
 	for _, record := range set.ResourceRecords {
 		converted.Values = append(converted.Values, aws.ToString(record.Value))

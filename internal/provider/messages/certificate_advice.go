@@ -4,19 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
-	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/text"
 	"terraform-provider-shared/internal/wait"
 )
-
-// maxNamesShown keeps the trouble of a large certificate on one screen.
-const maxNamesShown = 10
 
 // willNotRenew keeps the title of ACM's own report, where there is one.
 func willNotRenew(n claims.WillNotRenew) warning {
@@ -27,10 +24,8 @@ func willNotRenew(n claims.WillNotRenew) warning {
 	}) {
 		w.title = troubleTitle(c)
 	}
-	problems := lo.Map(n.Problems, func(p renewal.Problem, _ int) string {
-		return Sentence(errors.New(p.Cause)) + " " + p.NextStep
-	})
-	w.fact = Paragraphs(fmt.Sprintf("As things stand, %s will not renew.", c.ARN), firstFew(problems))
+
+	w.fact = Paragraphs(fmt.Sprintf("As things stand, %s will not renew.", c.ARN), problemsText(n.Problems))
 	w.advice = "To see everything about it, run:" + indented(program+" explain "+text.ShellWord(c.ARN.String()))
 	return w
 }
@@ -48,8 +43,8 @@ func troubleTitle(c certs.Certificate) Title {
 func certificateAdvice(err error) string {
 	// A CAA set that public DNS showed is already in the message, with more exact advice.
 	stuck, _ := errors.AsType[*claims.StuckError](err)
-	explained := stuck != nil && slices.ContainsFunc(stuck.Names, func(name claims.StuckName) bool {
-		return is[publicdns.Forbidden](name.Problem)
+	explained := stuck != nil && slices.ContainsFunc(stuck.Problems, func(p renewal.Problem) bool {
+		return p.Kind == renewal.CAAForbids
 	})
 	general := func(reason string) string {
 		if explained && reason == "CAA_ERROR" {
@@ -75,32 +70,19 @@ func certificateAdvice(err error) string {
 	return "ACM keeps looking, and goes on by itself once each record resolves."
 }
 
-// stuckDetail says, name by name, what ACM is waiting for and what public DNS shows.
+func problemsText(problems []renewal.Problem) string {
+	return firstFew(lo.Map(problems, func(p renewal.Problem, _ int) string {
+		return strings.TrimSpace(Sentence(errors.New(p.Cause)) + " " + p.NextStep)
+	}))
+}
+
+// stuckDetail says what ACM is waiting for, and what DNS shows.
 func stuckDetail(stuck *claims.StuckError) string {
-	texts := []string{Sentence(stuck.Cause)}
+	head := Sentence(stuck.Cause)
 	if c := stuck.Certificate; c.Renewal == certs.PendingValidation && errors.Is(stuck, claims.ErrStillPending) {
-		texts[0] = fmt.Sprintf("ACM cannot renew %s until these records resolve.", c.ARN)
+		head = fmt.Sprintf("ACM cannot renew %s until these records resolve.", c.ARN)
 	} else if wait.Ended(stuck) || errors.Is(stuck, claims.ErrStillPending) {
-		texts[0] = fmt.Sprintf("ACM has not validated %s yet. %s", c.ARN, texts[0])
+		head = fmt.Sprintf("ACM has not validated %s yet. %s", c.ARN, head)
 	}
-	for _, name := range stuck.Names[:min(len(stuck.Names), maxNamesShown)] {
-		message := fmt.Sprintf("%s needs %s.", name.Domain, name.Record)
-		switch {
-		case name.Excluded:
-			message += " It is in exclude_domains, so the record is yours to add."
-		case name.Problem == nil && len(name.Zone.Servers()) > 0:
-			message += fmt.Sprintf(" It is in zone %s, which must be delegated to %s.",
-				name.Zone, text.Join(name.Zone.Servers()))
-		}
-		if !name.Validated {
-			texts = append(texts, message)
-		}
-		if name.Problem != nil {
-			texts = append(texts, Sentence(name.Problem)+" "+name.Problem.Remedy())
-		}
-	}
-	if hidden := len(stuck.Names) - maxNamesShown; hidden > 0 {
-		texts = append(texts, fmt.Sprintf("%d more names are waiting.", hidden))
-	}
-	return Paragraphs(texts...)
+	return Paragraphs(head, problemsText(stuck.Problems))
 }

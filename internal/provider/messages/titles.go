@@ -17,6 +17,7 @@ const (
 // The titles about a certificate.
 const (
 	CertificateWillNotRenew Title = "Certificate will not renew"
+	CertificateExpiresSoon  Title = "Certificate expires soon"
 	CertificateNotRenewed   Title = "Certificate was not renewed"
 	CertificateWaiting      Title = "Certificate is waiting for DNS"
 	CertificateUnusable     Title = "Certificate cannot be used"

@@ -10,7 +10,7 @@ import (
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
-	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/text"
 )
 
@@ -101,8 +101,10 @@ func word(notice claims.Notice) (w warning) {
 		w.title, w.advice = RecordPrivate, "Unless the record is in the public zone too, set zone_id to that zone."
 		w.fact = fmt.Sprintf("Zone %s is private, and ACM looks only at public DNS.", n.Zone)
 	case claims.Flattened:
-		problem := publicdns.Flattened(n)
-		w.title, w.fact, w.advice = CNAMEsFlattened, Sentence(problem), problem.Remedy()
+		w.title, w.fact = CNAMEsFlattened, problemsText([]renewal.Problem{renewal.Flattened(n.Zone)})
+	case claims.ExpiresSoon:
+		w.title, w.advice = CertificateExpiresSoon, n.Problem.NextStep
+		w.fact = fmt.Sprintf("%s is not in use, and %s.", n.Certificate.ARN, n.Problem.Cause)
 	case claims.DoubledName:
 		w.title = NameRepeatsZone
 		w.fact = fmt.Sprintf("%s ends with its zone's name twice. Did you mean %s?", n.Name, n.Meant)

@@ -81,7 +81,8 @@ func deleteCertificate(c *certificate) ([]byte, *Error) {
 
 // certificateFacts are the fields that a summary and a description share.
 type certificateFacts struct {
-	CertificateArn, DomainName, Status, Type string
+	CertificateArn, Status, Type             string
+	DomainName                               string `json:",omitempty"`
 	KeyAlgorithm, CertificateKeyPairOrigin   string
 	RenewalEligibility                       string
 	RootHierarchyType                        string `json:",omitempty"`
@@ -90,18 +91,28 @@ type certificateFacts struct {
 
 func (c *certificate) facts() certificateFacts {
 	facts := certificateFacts{
-		CertificateArn: c.arn, DomainName: c.Names[0], Status: c.status, Type: c.Type, KeyAlgorithm: c.Key,
+		CertificateArn: c.arn, Status: c.status, Type: c.Type, KeyAlgorithm: c.Key,
 		CertificateKeyPairOrigin: c.Origin,
 		RenewalEligibility:       "INELIGIBLE", RootHierarchyType: c.Hierarchy, CreatedAt: epoch(c.created),
 		IssuedAt: epoch(c.issued), NotBefore: epoch(c.issued),
 	}
 	if !c.issued.IsZero() {
-		facts.NotAfter = epoch(c.issued.Add(certificateLifetime))
+		facts.NotAfter = epoch(c.notAfter())
 	}
-	if c.status == Issued && c.Type != "IMPORTED" && (c.Exported || len(c.inUseBy()) > 0) {
+	if len(c.Names) > 0 {
+		facts.DomainName = c.Names[0]
+	}
+	if c.eligible() {
 		facts.RenewalEligibility = "ELIGIBLE"
 	}
 	return facts
+}
+
+func (c *certificate) exportOption() string {
+	if c.Exported {
+		return "ENABLED"
+	}
+	return "DISABLED"
 }
 
 type listRequest struct {
@@ -128,6 +139,14 @@ func (s *Server) listCertificates(call Call, in listRequest) ([]byte, *Error) {
 		certificateFacts
 		SubjectAlternativeNameSummaries                       []string
 		HasAdditionalSubjectAlternativeNames, InUse, Exported bool
+		ExportOption                                          string
+	}
+	switch {
+	case in.RootHierarchyTypes == nil:
+	case slices.Contains(s.options.RefuseN2Filter, call.Region):
+		return nil, badRequest("ValidationException", "Value at 'rootHierarchyTypes' failed to satisfy constraint.")
+	case slices.Contains(s.options.IgnoreN2Filter, call.Region):
+		in.RootHierarchyTypes = nil
 	}
 	summaries := []summary{}
 	for _, c := range s.certificates {
@@ -136,8 +155,11 @@ func (s *Server) listCertificates(call Call, in listRequest) ([]byte, *Error) {
 			continue
 		}
 		if s.poll(c); in.shows(c) {
+			exported := c.Exported && !(c.awaitsExport && s.options.Quirks.ExportedResets)
 			shown := c.Names[:min(len(c.Names), maxSummaryNames)]
-			summaries = append(summaries, summary{c.facts(), shown, len(shown) < len(c.Names), len(c.inUseBy()) > 0, c.Exported})
+			summaries = append(summaries, summary{
+				c.facts(), shown, len(shown) < len(c.Names), len(c.inUseBy()) > 0, exported, c.exportOption(),
+			})
 		}
 	}
 	page, next := paginate(summaries, in.NextToken, s.pageSize(in.MaxItems, 1000))
@@ -193,7 +215,7 @@ func (s *Server) describeCertificate(c *certificate) ([]byte, *Error) {
 	}
 	detail := description{
 		certificateFacts: c.facts(), SubjectAlternativeNames: c.Names, InUseBy: c.inUseBy(),
-		Options: map[string]string{"CertificateTransparencyLoggingPreference": "ENABLED", "Export": "DISABLED"},
+		Options: map[string]string{"CertificateTransparencyLoggingPreference": "ENABLED", "Export": c.exportOption()},
 	}
 	if c.Type == "AMAZON_ISSUED" {
 		detail.DomainValidationOptions = s.validations(c, !c.issued.IsZero(), c.SaysMethod)

@@ -23,7 +23,7 @@ const (
 	Success = "SUCCESS"
 )
 
-// CertificateSpec describes a certificate to request. Only Names is required.
+// CertificateSpec describes a certificate to request. Only an imported one can do without Names.
 type CertificateSpec struct {
 	Names   []string
 	Account Account
@@ -33,6 +33,8 @@ type CertificateSpec struct {
 	// Hierarchy is set for N2 certificates only.
 	Hierarchy string
 	Exported  bool
+	// Lifetime defaults to 198 days.
+	Lifetime time.Duration
 	// MovingToDNS marks an email certificate whose method is being changed.
 	MovingToDNS bool
 	// SaysMethod is what a description shows in place of Method, for the first validation and for renewals.
@@ -48,6 +50,8 @@ type certificate struct {
 	arn                      string
 	created, issued, deleted time.Time
 	status, renewal, reason  string
+	// awaitsExport means that it was renewed after its last export.
+	awaitsExport bool
 	// validated says since when each name is proved, for the issue or renewal in hand.
 	validated map[string]time.Time
 	// users holds the zero time for a present user, and for a past one the time at which ACM notices.
@@ -121,7 +125,7 @@ func (s *Server) poll(c *certificate) {
 	case forbidden:
 		c.status, c.reason = "FAILED", "CAA_ERROR"
 	case c.renewal == Pending:
-		c.renewal, c.issued = Success, proved
+		c.renewed(proved)
 	default:
 		c.status, c.issued = Issued, proved
 	}
@@ -149,6 +153,10 @@ func (s *Server) resolves(record ValidationRecord) (since time.Time, ok bool) {
 
 func (s *Server) hasRecord(c *certificate, index int) bool {
 	return time.Since(c.created) >= s.options.DescribeLag+time.Duration(index+1)*s.options.RecordLag
+}
+
+func (c *certificate) notAfter() time.Time {
+	return c.issued.Add(cmp.Or(c.Lifetime, certificateLifetime))
 }
 
 func (c *certificate) inUseBy() []string {

@@ -27,6 +27,8 @@ type Options struct {
 	IssueLag time.Duration
 	// ProtectionQuota, if set, limits the protections of each zone.
 	ProtectionQuota int
+	// RefuseN2Filter and IgnoreN2Filter are regions that have no N2 certificates, and treat their filter so.
+	RefuseN2Filter, IgnoreN2Filter []string
 	// PageSize, if set, cuts every list short, as AWS may.
 	PageSize int
 	// Seed fixes the choices that Quirks make.
@@ -53,7 +55,9 @@ type Quirks struct {
 	DenyForeign bool
 	// ForeignZoneIsMissing answers NoSuchHostedZone, not AccessDenied, for another account's zone.
 	ForeignZoneIsMissing bool
+	// ExportedResets has a list stop saying "exported" once a certificate is renewed.
+	ExportedResets bool
 }
 
 // AllQuirks takes the other behaviour everywhere.
-func AllQuirks() Quirks { return Quirks{true, true, true, true, true, true, true, true} }
+func AllQuirks() Quirks { return Quirks{true, true, true, true, true, true, true, true, true} }

@@ -55,7 +55,8 @@ func renewals(b *bench, r *rig) error {
 	}
 	spent, err := r.command("Certificates: 2000 will renew.", args...)
 	b.rows = append(b.rows, row{work: "`renewals` of 20 accounts, 2,000 certificates and 100 zones", shared: spent})
-	b.notes = append(b.notes, "The aim for renewals is under 45 s and 150 MB, with about one request a zone.")
+	b.notes = append(b.notes, fmt.Sprintf("The aim for renewals is under 30 s and 150 MB. It asked the resolver %d "+
+		"times.", r.Queries()))
 	return err
 }
 

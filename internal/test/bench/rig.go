@@ -49,7 +49,8 @@ type lifecycle [3]cost
 var steps = [...][]string{{"apply", "-auto-approve"}, {"plan", "-detailed-exitcode"}, {"destroy", "-auto-approve"}}
 
 func (b *bench) newRig() (*rig, error) {
-	sim, err := awssim.Start(awssim.Options{Latency: latency, RateLimits: true, Propagation: 20 * time.Second})
+	sim, err := awssim.Start(awssim.Options{Latency: latency, ResolverLatency: 30 * time.Millisecond, RateLimits: true,
+		Propagation: 20 * time.Second})
 	if err != nil {
 		return nil, err
 	}
