@@ -8,9 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
-	"terraform-provider-shared/internal/wait"
 )
 
 const (
@@ -25,6 +26,8 @@ var errTooSlow = errors.New("ACM answered so slowly, twice, that the answers wer
 
 // Scope is what a check knows about the one who asks.
 type Scope struct {
+	// Subject, if set, stands for the query's record.
+	Subject Subject
 	// Own is its certificate, whose region must answer.
 	Own ARN
 	// IgnoreOwn is set if that certificate alone must not keep a record.
@@ -55,6 +58,7 @@ func (c *Catalog) Check(ctx context.Context, query ledger.UsageQuery, scope Scop
 	if err != nil {
 		return Incomplete(query, err)
 	}
+	scope.Subject.Record = cmp.Or(scope.Subject.Record, query.Record)
 	for range maxSlowChecks {
 		s := &search{Catalog: c, scope: scope}
 		s.evidence = ledger.Evidence{UsageQuery: query, Check: ledger.CheckPassed, Account: identity.Tag()}
@@ -85,9 +89,9 @@ func (s *search) run(ctx context.Context) {
 	}
 	scanned := s.scan(ctx, s.scope.Freshness, s.namedRegions()...)
 	s.oldest = scanned.asked
-	failures := s.findDependent(ctx, scanned, true)
+	undescribed := s.findDependent(ctx, scanned, true)
 	s.evidence.Expires = s.oldest.Add(EvidenceLifetime)
-	if err := scanned.incomplete(failures...); err != nil {
+	if err := scanned.incomplete(undescribed); err != nil {
 		s.evidence.Check, s.evidence.Cause = ledger.CheckFailed, err
 	}
 }
@@ -102,38 +106,38 @@ func (s *search) namedRegions() []Region {
 	return regions
 }
 
-// findDependent describes certificates until one stops the write, and lists those that it could not describe.
-func (s *search) findDependent(ctx context.Context, scanned *scan, listedJustNow bool) (failures []error) {
-	query := s.evidence.UsageQuery
+// findDependent describes certificates until one stops the write, or cannot be described.
+func (s *search) findDependent(ctx context.Context, scanned *scan, listedJustNow bool) error {
+	query, subject := s.evidence.UsageQuery, s.scope.Subject
+	ownFound := false
 	for _, summary := range s.candidates(scanned) {
 		// One that does not count, even a dead one, can still show whose record this is.
-		showsAccount := query.Record.Type == dns.CNAME && !s.evidence.Listed && query.Account != s.evidence.Account
+		showsAccount := subject.Type == dns.CNAME && !s.evidence.Listed && query.Account != s.evidence.Account
 		if !s.counts(summary, summary.Active()) && !showsAccount {
 			continue
 		}
 		certificate, err := s.describeIfConcerned(ctx, summary)
 		if err != nil {
-			// A failure already stops a delete. An add goes on, so the other certificates still matter.
-			if failures = append(failures, err); !query.CAA.Adding || wait.Ended(err) {
-				return failures
-			}
-			continue
+			return err
 		}
-		s.evidence.Listed = s.evidence.Listed || certificate.lists(query.Record)
+		s.evidence.Listed = s.evidence.Listed || certificate.lists(subject.Record)
 		active := certificate.InUse || summary.Exported || summary.InUse && listedJustNow
 		if certificate.Status.Dead() || !s.counts(summary, active) {
 			continue
 		}
-		for _, proof := range certificate.Proofs {
-			if certificate.mayDependOn(query.Record, proof) && (s.scope.Spared == nil || !s.scope.Spared(proof)) {
-				s.evidence.NeededBy = ledger.Dependent{
-					ARN: summary.ARN.String(), Ref: summary.ARN.Ref(), Domain: proof.Domain, Active: active,
-				}
-				return nil
+		proof, needs := lo.Find(certificate.Needs(subject), func(proof Proof) bool {
+			return s.scope.Spared == nil || !s.scope.Spared(proof)
+		})
+		if needs && !ownFound && query.MayBeOwn(summary.ARN.Ref()) && (!active || s.scope.IgnoreOwn) {
+			ownFound = true // Of two, one may be someone else's.
+		} else if needs {
+			s.evidence.NeededBy = ledger.Dependent{
+				ARN: summary.ARN.String(), Ref: summary.ARN.Ref(), Domain: proof.Domain, Active: active,
 			}
+			return nil
 		}
 	}
-	return failures
+	return nil
 }
 
 func (s *search) counts(summary Summary, active bool) bool {
@@ -146,7 +150,7 @@ func (s *search) counts(summary Summary, active bool) bool {
 func (s *search) describeIfConcerned(ctx context.Context, summary Summary) (Certificate, error) {
 	ctx, cancel := context.WithTimeout(ctx, silenceLimit)
 	defer cancel()
-	record := s.evidence.UsageQuery.Record
+	record := s.scope.Subject.Record
 	if record.Type == dns.CNAME {
 		known, err := s.describe(ctx, summary.ARN, maxAge(dns.Cached))
 		if err != nil || known.value.Method == ByDNS && !known.value.Unclear() && !known.value.lists(record) {
@@ -168,9 +172,7 @@ func (s *search) describeIfConcerned(ctx context.Context, summary Summary) (Cert
 
 // candidates puts first those that keep a record with no wait: the idle, then those whose grace has begun.
 func (s *search) candidates(scanned *scan) []Summary {
-	query := s.evidence.UsageQuery
-	some := scanned.mayConcern(query.Record, append(slices.Clone(query.Named), s.scope.Own.Ref()))
-	some = slices.DeleteFunc(some, func(summary Summary) bool { return !summary.Public })
+	some := scanned.Candidates(s.scope.Subject, append(slices.Clone(s.evidence.UsageQuery.Named), s.scope.Own.Ref())...)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	rank := func(summary Summary) int {
@@ -188,29 +190,4 @@ func (s *search) candidates(scanned *scan) []Summary {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.ARN.Region, b.ARN.Region), cmp.Compare(a.ARN.ID, b.ARN.ID))
 	})
 	return some
-}
-
-func (c Certificate) lists(record dns.Record) bool {
-	return slices.ContainsFunc(c.Proofs, func(proof Proof) bool { return proof.lists(record) })
-}
-
-// lists allows for a chain of CNAMEs, which ACM follows: its end has
-// ACM's target under any name, and its start has ACM's name and any target.
-func (p Proof) lists(record dns.Record) bool {
-	switch {
-	case record.Type != dns.CNAME || p.Record.Name == "":
-		return false
-	case ledger.IsACM(record):
-		return ledger.Serves(record.Value, p.Record)
-	}
-	return record.Name == p.Record.Name
-}
-
-// mayDependOn is true too for a name whose record ACM has not chosen yet, which may turn out to be this one.
-func (c Certificate) mayDependOn(record dns.Record, proof Proof) bool {
-	if record.Type == dns.CAA {
-		return proof.Domain.Base().Within(record.Name)
-	}
-	unchosen := proof.Record.Name == "" && c.mayBeByDNS()
-	return proof.lists(record) || unchosen && proof.Domain.Base() == record.Name.Parent()
 }

@@ -13,6 +13,9 @@ const (
 	// newCertificateLag is how long a new certificate may be missing from ACM.
 	newCertificateLag = 20 * time.Second
 
+	// idleGrace is for the same destroy to delete a certificate that is no longer in use.
+	idleGrace = 15 * time.Second
+
 	quickPoll    = 1500 * time.Millisecond
 	quickPollFor = 2 * time.Minute
 	slowPoll     = 5 * time.Second
@@ -26,13 +29,7 @@ func (c *Catalog) Grace() time.Duration { return c.policy.Grace }
 // reports whether it did. Each certificate gets one grace per run, however many
 // records wait for it, and no wait goes past latest.
 func (c *Catalog) AwaitUnused(ctx context.Context, arn ARN, latest time.Time) bool {
-	c.mu.Lock()
-	if _, begun := c.graceEnds[arn]; !begun {
-		c.graceEnds[arn] = time.Now().Add(c.policy.Grace)
-	}
-	end := c.graceEnds[arn]
-	c.mu.Unlock()
-	exported := c.latestScan.Load().isExported(arn)
+	end, exported := c.endOfGrace(arn, c.policy.Grace), c.latestScan.Load().isExported(arn)
 
 	for {
 		left := min(time.Until(end), time.Until(latest))
@@ -46,6 +43,21 @@ func (c *Catalog) AwaitUnused(ctx context.Context, arn ARN, latest time.Time) bo
 			return true
 		}
 	}
+}
+
+// AwaitDeletes pauses for idle certificates to be deleted, and reports whether it did. All share one grace per run.
+func (c *Catalog) AwaitDeletes(ctx context.Context, latest time.Time) bool {
+	left := min(time.Until(c.endOfGrace(ARN{}, idleGrace)), time.Until(latest))
+	return left > 0 && wait.Sleep(ctx, min(quickPoll, left)) == nil
+}
+
+func (c *Catalog) endOfGrace(arn ARN, grace time.Duration) time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if _, begun := c.graceEnds[arn]; !begun {
+		c.graceEnds[arn] = time.Now().Add(grace)
+	}
+	return c.graceEnds[arn]
 }
 
 // Watch polls one certificate.

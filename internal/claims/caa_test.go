@@ -1,6 +1,8 @@
 package claims_test
 
 import (
+	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/test/awssim"
+	"terraform-provider-shared/internal/test/simtest"
 )
 
 const (
@@ -86,13 +89,46 @@ func TestNoCAAValueIsAddedThatStopsARenewal(t *testing.T) {
 	}
 }
 
-func TestACAAValueGoesInIfTheCheckCannotBeMade(t *testing.T) {
+func TestACAAValueThatTakesARightFromAmazonNeedsACompleteCheck(t *testing.T) {
+	foreign := awssim.CertificateSpec{Account: otherAccount}.Record("app.example.com")
+	for want, arrange := range map[string]func(*bed){
+		"AccessDenied":                 func(b *bed) { b.Deny(key, "acm:ListCertificates") },
+		"of this account lists":        func(b *bed) { b.Put(foreign.Name, "CNAME", foreign.Value) },
+		"dev.example.com is delegated": func(b *bed) { b.Put("dev.example.com", "NS", "ns.example.org") },
+		"":                             func(b *bed) { b.Put("_dmarc.example.com", "NS", "ns.example.org") },
+	} {
+		t.Run(want, func(t *testing.T) {
+			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+				arrange(b)
+				request := claims.Request{Holder: holder(1), Wanted: b.caa("example.com", other), CreateCAASet: true}
+				_, err := b.engine().Reconcile(b.ctx(), request)
+				if want == "" {
+					require.NoError(t, err)
+					return
+				}
+				refusal, _ := errors.AsType[*ledger.UncheckedCAAError](err)
+				require.NotNil(t, refusal, "%s: %v", want, err)
+				assert.Contains(t, fmt.Sprint(refusal, refusal.Why.Cause), want)
+				assert.Nil(t, b.Set("example.com", "CAA"))
+				request.KeepIfInUse = new(false)
+				b.reconcile(request)
+				assert.NotNil(t, b.Set("example.com", "CAA"))
+			})
+		})
+	}
+}
+
+func TestACloserCAASetThatAReleaseCanRemoveExcusesNothing(t *testing.T) {
 	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
-		b.Deny(key, "acm:ListCertificates")
-		request := claims.Request{Holder: holder(1), Wanted: b.caa("example.com", other), CreateCAASet: true}
-		_, notices := b.reconcile(request)
-		require.ErrorContains(t, only[claims.CAAUnchecked](t, notices).Cause, "AccessDenied")
-		assert.NotNil(t, b.Set("example.com", "CAA"))
+		b.Put("example.com", "CAA", other)
+		request := claims.Request{Holder: holder(1), CreateCAASet: true}
+		request.Wanted = append(b.caa("example.com", amazon), b.caa("app.example.com", amazon)...)
+		h, _ := b.reconcile(request)
+		arn := b.Serving(awssim.CertificateSpec{Names: []string{"app.example.com"}})
+		name, target := simtest.Proof("app.example.com")
+		b.Put(name, "CNAME", target)
+		assert.Contains(t, b.destroy(h), ledger.KeptInUse)
+		assert.True(t, b.WouldRenew(arn))
 	})
 }
 
@@ -121,6 +157,14 @@ func TestWhatKeepsAmazonsCAAValue(t *testing.T) {
 		"another account's record in a child zone": {func(b *bed) {
 			b.delegateDev().Put(foreign(api).Name, "CNAME", foreign(api).Value)
 		}, ledger.KeptAccountUnknown},
+		"one whose name is a CNAME to the set's": {func(b *bed) {
+			b.Put("www.eu.example.com", "CNAME", "example.com")
+			b.Put("eu.example.com", "CAA", amazon)
+			b.Idle("www.eu.example.com")
+		}, ledger.KeptIdle},
+		"a child zone out of reach": {
+			func(b *bed) { b.Put("dev.example.com", "NS", "ns.example.org") }, ledger.KeptAccountUnknown,
+		},
 		"another account's record under a closer set": {arrange: func(b *bed) {
 			b.Put(foreign("app.example.com").Name, "CNAME", foreign("app.example.com").Value)
 			b.Put("app.example.com", "CAA", amazon)
@@ -137,36 +181,11 @@ func TestWhatKeepsAmazonsCAAValue(t *testing.T) {
 				assert.Contains(t, notices, test.kept)
 				assert.Equal(t, test.kept != "", len(b.Set("example.com", "CAA").Values()) == 2)
 				if test.kept == ledger.KeptAccountUnknown {
-					assert.Regexp(t, `lists _[0-9a-f]{32}\.`, notices)
+					assert.Regexp(t, `lists _[0-9a-f]{32}\.|is delegated`, notices)
 					assert.Empty(t, b.sweep(record, true))
 					assert.Equal(t, []string{other}, b.Set("example.com", "CAA").Values())
 				}
 			})
 		})
 	}
-}
-
-func TestACAAValueThatMayStopAnotherAccountsRenewalWarns(t *testing.T) {
-	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
-		foreign := awssim.CertificateSpec{Account: otherAccount}.Record("app.example.com")
-		b.Put(foreign.Name, "CNAME", foreign.Value)
-		request := claims.Request{Holder: holder(1), Wanted: b.caa("example.com", other), CreateCAASet: true}
-		notices := b.engine().PreviewReconcile(b.ctx(), request).Notices
-		require.ErrorContains(t, only[claims.CAAUnchecked](t, notices).Cause, "may be another account's")
-	})
-}
-
-func TestACertificateThatCannotBeDescribedDoesNotHideAnotherFromACAAAdd(t *testing.T) {
-	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
-		unseen, live := b.Request("example.com"), b.Serving(awssim.CertificateSpec{Names: onlyApex})
-		b.Intercept(func(call awssim.Call) awssim.Fault {
-			if call.Resource == unseen {
-				return awssim.Fault{Error: &awssim.Error{Status: 400, Code: "ResourceNotFoundException"}}
-			}
-			return awssim.Fault{}
-		})
-		request := claims.Request{Holder: holder(1), Wanted: b.caa("example.com", other), CreateCAASet: true}
-		_, err := b.engine().Reconcile(b.ctx(), request)
-		require.ErrorContains(t, err, live)
-	})
 }

@@ -155,12 +155,8 @@ func (a *applier) noteClaim(claim placement, result writer.Result, alreadyHeld b
 
 // harms says what a claim that goes through may break, for a preview and an apply alike.
 func (p placement) harms(outcome ledger.Outcome) []Notice {
-	var notices []Notice
 	if outcome.CreatedRecord && p.shadow != (zones.Shadow{}) {
-		notices = append(notices, Shadowed{Shadow: p.shadow})
+		return []Notice{Shadowed{Place: p.Place, Shadow: p.shadow}}
 	}
-	if outcome.Unchecked != nil && !errors.Is(outcome.Unchecked, dns.ErrNoCredentials) {
-		notices = append(notices, CAAUnchecked{Place: p.Place, Cause: outcome.Unchecked})
-	}
-	return notices
+	return nil
 }

@@ -3,6 +3,7 @@ package claims
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -12,7 +13,9 @@ import (
 // Failures are the errors of several records.
 type Failures []error
 
-func (f Failures) Error() string   { return errors.Join(f...).Error() }
+func (f Failures) Error() string {
+	return strings.Join(lo.Map(f, func(err error, _ int) string { return err.Error() }), "; ")
+}
 func (f Failures) Unwrap() []error { return f }
 
 // failures leaves out nil, and each error that only repeats another.

@@ -170,14 +170,14 @@ func TestAnUpdateKeepsABlockedClaimUntilARefreshFindsItFree(t *testing.T) {
 	})
 }
 
-func TestAnUnclaimedPendingOrIdleCertificateKeepsTheRecordAtOnce(t *testing.T) {
+func TestAnUnclaimedPendingOrIdleCertificateKeepsTheRecordAfterAShortWait(t *testing.T) {
 	for name, add := range map[string]func(*bed, ...string) string{"pending": (*bed).Request, "idle": (*bed).Idle} {
 		t.Run(name, func(t *testing.T) {
 			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 				b.policy.Grace = time.Hour
 				other, own := add(b, "example.com", "elsewhere.example.net"), b.Serving(awssim.CertificateSpec{Names: onlyApex})
 				h := b.claim(holderOf(1, own), "example.com")
-				assert.Less(t, timed(func() { assert.Contains(t, b.destroy(h), other) }), time.Second)
+				assert.InDelta(t, 15, timed(func() { assert.Contains(t, b.destroy(h), other) }).Seconds(), 1)
 				b.RequireClaimed(apex)
 			})
 		})

@@ -131,8 +131,9 @@ func (e *Engine) copiesIn(ctx context.Context, p *plan, places []surplus) (copie
 // pendingMoves gives a notice for each old zone in which wanted records stay.
 func (p plan) pendingMoves() (notices []Notice) {
 	var staying []surplus
-	stillConfigured := map[dns.ZoneID]bool{}
+	stillConfigured, private := map[dns.ZoneID]bool{}, map[dns.ZoneID]bool{}
 	for _, claim := range p.claims {
+		private[claim.Zone] = claim.zone.Info.Private
 		stillConfigured[claim.Zone] = stillConfigured[claim.Zone] || claim.standing == configured
 		if claim.standing == leaving && claim.movesTo != claim.Zone {
 			staying = append(staying, surplus{site: claim.site, movesTo: claim.movesTo})
@@ -144,6 +145,7 @@ func (p plan) pendingMoves() (notices []Notice) {
 		notices = append(notices, MovePending{
 			Places: lo.Map(inZone, func(old surplus, _ int) Place { return old.Place }),
 			To:     first.movesTo, ID: p.ID, WholeZone: !stillConfigured[first.Zone], Unread: first.err,
+			ToPrivate: private[first.movesTo],
 		})
 	}
 	return notices

@@ -14,7 +14,7 @@ import (
 type Notice interface{ notice() }
 
 type (
-	// Kept says that a claim was released and its record stays. Refusal is set for [ledger.KeptRefused].
+	// Kept says that a claim was released and its record stays. Refusal is the host's, if there was one.
 	Kept struct {
 		Place   Place
 		Keep    ledger.Keep
@@ -53,7 +53,8 @@ type (
 		To     dns.ZoneID
 		ID     ledger.ClaimID
 		// WholeZone means that the zone is configured for none of the holder's records.
-		WholeZone bool
+		// ToPrivate means that the new one is private, so that no switch will come.
+		WholeZone, ToPrivate bool
 		// Unread says why the old zone cannot be kept up.
 		Unread error
 	}
@@ -65,11 +66,6 @@ type (
 	// NotReleased says that claims which are no longer wanted could not be reached, and stay in the state.
 	NotReleased struct {
 		Zone  dns.ZoneID
-		Cause error
-	}
-	// CAAUnchecked says that a CAA value which shuts out Amazon goes in, though the certificates could not be checked.
-	CAAUnchecked struct {
-		Place Place
 		Cause error
 	}
 	// WillNotRenew says that the verdict on a certificate is [renewal.WillFail].
@@ -85,17 +81,29 @@ type (
 	// OutOfReach says that a refresh could not read a zone, or a certificate.
 	OutOfReach struct{ Cause error }
 	// Unseen says that DNS does not look for a record where it is.
-	Unseen struct{ Cause error }
+	Unseen struct {
+		Place Place
+		Cause error
+	}
 	// Unreadable says that a refresh could not parse a sidecar.
 	Unreadable struct{ Cause error }
 	// PrivateZone says that a record for ACM is where ACM does not look.
-	PrivateZone struct{ Zone dns.ZoneInfo }
+	PrivateZone struct {
+		Place Place
+		Zone  dns.ZoneInfo
+	}
 	// Flattened says that a zone hides its CNAMEs.
 	Flattened struct{ Zone dns.ZoneInfo }
 	// DoubledName says that a name ends with its zone's twice.
-	DoubledName struct{ Name, Meant dns.Name }
+	DoubledName struct {
+		Place Place
+		Meant dns.Name
+	}
 	// Shadowed says that a first record stops a wildcard from answering for a name.
-	Shadowed struct{ zones.Shadow }
+	Shadowed struct {
+		Place Place
+		zones.Shadow
+	}
 	// Copied says that the state held another configuration's claims, which were left alone.
 	Copied struct{ Claim ledger.Claim }
 	// CertificateTrouble says that a certificate which is not in use is dead, was not renewed, or is still waiting.
@@ -113,7 +121,6 @@ func (Forgotten) notice()          {}
 func (MovePending) notice()        {}
 func (OldZoneBehind) notice()      {}
 func (NotReleased) notice()        {}
-func (CAAUnchecked) notice()       {}
 func (WillNotRenew) notice()       {}
 func (ExpiresSoon) notice()        {}
 func (OutOfReach) notice()         {}

@@ -97,7 +97,7 @@ func (e *Engine) check(ctx context.Context, p *placement, named bool) (err error
 	}
 	apex := p.zone.Info.Name
 	if meant := dns.Name(strings.TrimSuffix(string(p.Name), "."+string(apex))); meant != p.Name && meant.Within(apex) {
-		p.notices = append(p.notices, DoubledName{Name: p.Name, Meant: meant})
+		p.notices = append(p.notices, DoubledName{Place: p.Place, Meant: meant})
 	}
 	p.shadow, err = p.zone.Shadowed(ctx, p.Name)
 	return err
@@ -107,11 +107,11 @@ func (e *Engine) check(ctx context.Context, p *placement, named bool) (err error
 func (p placement) unseen() []Notice {
 	switch private, isPrivate := errors.AsType[*zones.PrivateError](p.ruledOut); {
 	case isPrivate && ledger.IsACM(p.record) && !p.servedElsewhere:
-		return []Notice{PrivateZone{Zone: private.Zone}}
+		return []Notice{PrivateZone{Place: p.Place, Zone: private.Zone}}
 	case isPrivate, p.ruledOut == nil, p.servedElsewhere:
 		return nil
 	}
-	return []Notice{Unseen{Cause: p.ruledOut}}
+	return []Notice{Unseen{Place: p.Place, Cause: p.ruledOut}}
 }
 
 // errForCertificate speaks of the certificate's name, since the user never typed the record's.

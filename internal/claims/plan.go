@@ -43,15 +43,14 @@ func (e *Engine) plan(ctx context.Context, request Request) (plan, error) {
 	if !p.New {
 		err = e.addCopied(ctx, &p, e.findSurplus(ctx, &p))
 	}
+	e.addCopies(ctx, &p)
+	claimed := setOf(p.claimedPlaces())
+	p.releases = lo.Reject(p.releases, func(old surplus, _ int) bool { return claimed[old.Place] })
 	if p.Transient {
 		for _, claim := range p.claims {
-			p.releases = append(p.releases, surplus{site: claim.site})
+			p.releases = append(p.releases, surplus{site: claim.site, standing: claim.standing, movesTo: claim.movesTo})
 		}
-		return p, err
 	}
-	e.addCopies(ctx, &p)
-	lasting := setOf(p.lastingPlaces())
-	p.releases = lo.Reject(p.releases, func(old surplus, _ int) bool { return lasting[old.Place] })
 	return p, err
 }
 
@@ -118,9 +117,10 @@ func (h Holder) want(record dns.Record) ledger.Want {
 	return ledger.Want{Claim: claim, Record: record, Account: h.Certificate.Tag()}
 }
 
-// releaseStep can leave the claim in place while a certificate in use needs the record.
+// releaseStep can leave the claim in place while a certificate in use needs the record, or in a destroy any other.
 func (h Holder) releaseStep(old surplus, deferInUse bool) Step {
-	release := ledger.Release{IDs: []ledger.ClaimID{h.ID}, Cert: h.Certificate.Ref(), Defer: deferInUse}
+	release := ledger.Release{IDs: []ledger.ClaimID{h.ID}, Cert: h.Certificate.Ref()}
+	release.Defer, release.DeferIdle = deferInUse, deferInUse && h.destroyed
 	// A replacement is a destroy too, and its create knows nothing of the old zone.
 	release.LeaveRecord = h.destroyed && old.standing == leaving
 	step := h.step(old.zone.Zone, old.Key, release)

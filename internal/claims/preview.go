@@ -30,7 +30,8 @@ type Preview struct {
 	Notices []Notice
 	// Failure is why the apply would fail. The same apply may remove its cause, so it is only a warning.
 	Failure error
-	// Blocker fails the plan: the apply would add a second mail policy, or that could not be ruled out.
+	// Blocker fails the plan: the apply would add a second value where a name has room for one,
+	// or for a mail policy that could not be ruled out.
 	// Otherwise the same apply could delete the first, fail to add the second, and leave none.
 	Blocker error
 }
@@ -46,8 +47,6 @@ type PlannedChange struct {
 	AwaitsMove bool
 	// Forgotten means that it has moved, and that this copy is out of reach.
 	Forgotten bool
-	// KeptBySameOwner means that only claims of the holder's owner keep it, which may be going too.
-	KeptBySameOwner bool
 	ledger.Outcome
 }
 
@@ -66,7 +65,7 @@ func (e *Engine) PreviewReconcile(ctx context.Context, request Request) Preview 
 		return e.previewMailPolicy(ctx, request)
 	}
 	return e.withinPreviewLimit(ctx, request.New, func(ctx context.Context) Preview {
-		preview, _ := e.preview(ctx, request, dns.Cached)
+		preview, _ := e.previewConfirmed(ctx, request)
 		return preview
 	})
 }
@@ -95,17 +94,23 @@ func (r Request) addsMailPolicy() bool {
 	})
 }
 
-// previewMailPolicy waits for its answer, and fails the plan only on a fresh read.
+// previewMailPolicy waits for its answer.
 func (e *Engine) previewMailPolicy(ctx context.Context, request Request) Preview {
 	ctx, _ = wait.Track(ctx)
-	preview, unanswered := e.preview(ctx, request, dns.Cached)
-	if preview.Blocker != nil {
-		preview, unanswered = e.preview(ctx, request, dns.Fresh)
-	}
+	preview, unanswered := e.previewConfirmed(ctx, request)
 	if preview.Blocker == nil {
 		preview.Blocker = wait.Explain(ctx, unanswered)
 	}
 	return preview
+}
+
+// previewConfirmed fails a plan only on a fresh read.
+func (e *Engine) previewConfirmed(ctx context.Context, request Request) (Preview, error) {
+	preview, unanswered := e.preview(ctx, request, dns.Cached)
+	if preview.Blocker != nil {
+		return e.preview(ctx, request, dns.Fresh)
+	}
+	return preview, unanswered
 }
 
 // preview also gives the errors that say nothing about the apply, such as a timeout.
@@ -150,6 +155,9 @@ func (e *Engine) previewPlan(ctx context.Context, p plan, freshness dns.Freshnes
 	for i, claim := range p.claims {
 		if outcomes[i].CreatedRecord {
 			outcomes[i].Err = e.reservePolicy(Record{Zone: claim.Zone, Record: claim.record})
+		}
+		if outcomes[i].DeletedRecord && claim.zone.Protects(ctx, claim.Name) {
+			outcomes[i].Err = &ledger.RetargetError{Record: claim.record, Kept: ledger.Keep{Reason: ledger.KeptProtected}}
 		}
 		replaced[Place{Zone: claim.Zone, Key: outcomes[i].Replaced}] = true
 		arriving[claim.Place] = arriving[claim.Place] || claim.first
@@ -200,13 +208,14 @@ func (p placement) hasDrifted(want ledger.Want) bool {
 
 func (p *Preview) addClaim(claim placement, outcome ledger.Outcome, drifted bool) {
 	failure := &PlaceError{Place: claim.Place, Doing: Claiming, Err: outcome.Err}
+	conflict, _ := errors.AsType[*ledger.ConflictError](outcome.Err)
 	switch changesValue := outcome.DeletedRecord || is[*ledger.RetargetError](outcome.Err); {
 	case claim.mayLag(outcome.Err):
 		p.Notices = append(p.Notices, OldZoneBehind{Place: claim.Place, Cause: outcome.Err})
 	case drifted && !changesValue:
 		// Even a second mail policy only warns here: an error would also stop a destroy, which plans this first.
 		p.Changes = append(p.Changes, PlannedChange{Place: claim.Place, Outcome: outcome})
-	case is[*ledger.SecondPolicyError](outcome.Err):
+	case is[*ledger.SecondPolicyError](outcome.Err), claim.first && conflict != nil && conflict.SameOwner:
 		p.Blocker = failures(append(Each(p.Blocker), failure))
 	case outcome.Err != nil:
 		p.Failure = append(Failures(Each(p.Failure)), failure)
@@ -224,8 +233,5 @@ func (e *Engine) plannedRelease(
 	if holder.destroyed || old.standing != left {
 		old.movesTo = "" // It goes from both zones.
 	}
-	sameOwner := slices.Equal(outcome.Kept.Owners, []ledger.Owner{holder.Owner})
-	return PlannedChange{
-		Place: old.Place, Released: true, MovesTo: old.movesTo, KeptBySameOwner: sameOwner, Outcome: outcome,
-	}
+	return PlannedChange{Place: old.Place, Released: true, MovesTo: old.movesTo, Outcome: outcome}
 }

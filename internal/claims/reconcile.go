@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/wait"
 )
 
@@ -68,7 +69,7 @@ func (a *applier) apply(ctx context.Context, whileClaimed func(context.Context) 
 	}
 	deferred, err := a.release(ctx, a.plan.releases, !a.plan.Transient)
 	for _, one := range deferred {
-		a.notify(Deferred{Place: one.Place, Certificate: one.certificate})
+		a.notify(Deferred{Place: one.Place, Certificate: one.kept.Certificate})
 	}
 	return err
 }
@@ -137,16 +138,19 @@ func (e *Engine) releaseAll(ctx context.Context, holder Holder, grace time.Durat
 	}
 }
 
-// awaitUnused reports whether any of the certificates fell out of use within its grace.
+// awaitUnused reports whether any of the certificates fell out of use, or may have been deleted, within its grace.
 func (e *Engine) awaitUnused(ctx context.Context, deferred []deferral, latest time.Time) (bool, error) {
-	blockers := lo.UniqBy(deferred, func(d deferral) string { return d.certificate })
+	blockers := lo.UniqBy(deferred, func(d deferral) string { return d.kept.Certificate })
 	freed := parallel.Map(blockers, func(d deferral, _ int) bool {
-		e.Log(ctx, fmt.Sprintf("waiting for %s to stop using %s", d.certificate, d.Place))
-		arn, _ := certs.ParseARN(d.certificate)
+		e.Log(ctx, fmt.Sprintf("waiting for %s to stop using %s", d.kept.Certificate, d.Place))
+		if d.kept.Reason == ledger.KeptIdle {
+			return e.Certs.AwaitDeletes(ctx, latest)
+		}
+		arn, _ := certs.ParseARN(d.kept.Certificate)
 		return e.Certs.AwaitUnused(ctx, arn, latest)
 	})
 	if ctx.Err() != nil {
-		err := fmt.Errorf("waiting for %s to stop using it: %w", blockers[0].certificate, ctx.Err())
+		err := fmt.Errorf("waiting for %s to stop using it: %w", blockers[0].kept.Certificate, ctx.Err())
 		return false, &PlaceError{Place: blockers[0].Place, Doing: Releasing, Err: err}
 	}
 	return slices.Contains(freed, true), nil

@@ -12,10 +12,10 @@ import (
 	"terraform-provider-shared/internal/writer"
 )
 
-// deferral is a claim that stays, because a certificate in use needs its record.
+// deferral is a claim that stays, because a certificate needs its record.
 type deferral struct {
 	surplus
-	certificate string
+	kept ledger.Keep
 }
 
 // releases is the progress of some releases. A claim leaves the state for
@@ -86,8 +86,10 @@ func (r *releases) noteResult(ctx context.Context, old surplus, result writer.Re
 		r.noteFailure(old)
 	case result.Deferred:
 		r.remaining[old.Place] = true
-		r.deferred = append(r.deferred, deferral{surplus: old, certificate: result.Kept.Certificate})
+		r.deferred = append(r.deferred, deferral{surplus: old, kept: result.Kept})
 	case !result.Changed && old.movesTo != "": // The claim was not there.
+	case result.Kept.Reason == ledger.KeptRefused && old.Type == dns.CNAME && old.zone.Protects(ctx, old.Name):
+		r.notify(Kept{Place: old.Place, Keep: ledger.Keep{Reason: ledger.KeptProtected}, Refusal: result.HostRefusal})
 	case result.Kept.Reason != "" && result.Kept.Reason != ledger.KeptClaimed:
 		r.notify(Kept{Place: old.Place, Keep: result.Kept, Refusal: result.HostRefusal})
 	}

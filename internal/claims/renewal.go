@@ -68,9 +68,7 @@ func onChainOf(ctx context.Context, records []checkedRecord, witness renewal.Wit
 	witness.Resolver = nil
 	return func(proof certs.Proof) bool {
 		return names[proof.Record.Name] || targets[ledger.ACMTarget(proof.Record)] ||
-			mayBeLink && slices.ContainsFunc(witness.Follow(ctx, proof.Record.Name).Hops, func(hop renewal.Hop) bool {
-				return names[hop.Name]
-			})
+			mayBeLink && slices.ContainsFunc(lo.Keys(names), witness.Follow(ctx, proof.Record.Name).Passes)
 	}
 }
 

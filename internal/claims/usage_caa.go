@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
@@ -16,102 +17,115 @@ import (
 
 // checkCAA looks for a certificate with a name for which Amazon would lose the right to issue.
 func (u usageChecker) checkCAA(ctx context.Context, query ledger.UsageQuery) ledger.Evidence {
-	name, lost := query.Record.Name, query.CAA.Rights
+	lost := query.CAA.Rights
 	if query.CAA.InheritedBefore || query.CAA.InheritedAfter {
-		if parent, known := u.inheritedRights(ctx, name); known {
-			lost = query.CAA.Given(parent)
+		above := u.witness
+		above.Resolver = u.Resolver // The parent's set may be at another host.
+		if parent := above.FindCAA(ctx, "*."+query.Record.Name.Parent()); parent.Err == nil {
+			lost = query.CAA.Given(dns.RightsUnder(parent.Set.Values))
 		}
 	}
 	if !lost.Any() {
 		return certs.Skipped(query)
 	}
-
 	// This comes first, since it may be slow and the check below expires.
-	unlisted, err := u.findUnlisted(ctx, u.step.Zone)
-	evidence := u.Certs.Check(ctx, query, u.scope(func(proof certs.Proof) bool {
-		return !lost.Cover(proof.Domain) || u.hasCloserSet(ctx, proof.Domain.Base())
+	search := caaSearch{usageChecker: u, subject: certs.Subject{Record: query.Record}}
+	err := search.look(ctx, u.witness.StandIn)
+	evidence := u.Certs.Check(ctx, query, u.scope(search.subject, func(proof certs.Proof) bool {
+		return !lost.Cover(proof.Domain) || u.isHiddenFrom(ctx, proof.Domain.Base())
 	}))
-	if err != nil && evidence.Objection() == "" {
-		return certs.Incomplete(query, err)
+	if err != nil && evidence.NeededBy.ARN == "" {
+		evidence = certs.Incomplete(query, err)
 	}
-	evidence.Unlisted = unlisted
-	if query.CAA.Adding && unlisted != "" && evidence.Check == ledger.CheckPassed {
-		evidence.Check = ledger.CheckFailed
-		evidence.Cause = fmt.Errorf("no certificate of this account lists %s, so it may be another account's", unlisted)
-	}
+	evidence.Doubt = search.doubt
 	return evidence
 }
 
-// inheritedRights gives those under the CAA set that applies to a name which has none of its own.
-func (u usageChecker) inheritedRights(ctx context.Context, name dns.Name) (rights dns.AmazonRights, known bool) {
-	apex, err := u.step.Zone.Apex(ctx)
-	witness := renewal.Witness{Zones: u.Zones, Resolver: u.Resolver,
-		Known: []zones.Listed{{Zone: u.step.Zone, Info: apex}}}
-	found := witness.FindCAA(ctx, "*."+name.Parent())
-	return dns.RightsUnder(found.Set.Values), err == nil && found.Err == nil
+// isHiddenFrom reports whether the search for a domain's CAA set ends before the step's, at one that will last.
+func (u usageChecker) isHiddenFrom(ctx context.Context, domain dns.Name) bool {
+	for _, name := range domain.Below("") {
+		found := u.witness.FindCAA(ctx, name)
+		if !found.Set.Exists() || found.Passes(u.step.Key.Name) {
+			break
+		} else if u.willLast(ctx, found) {
+			return true
+		}
+	}
+	return false
 }
 
-// hasCloserSet reports whether another CAA set is seen between a domain and the step's, which it then hides.
-func (u usageChecker) hasCloserSet(ctx context.Context, domain dns.Name) bool {
-	return slices.ContainsFunc(domain.Below(u.step.Key.Name), func(name dns.Name) bool {
-		read, err := u.readServed(ctx, name)
-		return err == nil && read.Find(name, dns.CAA).Exists()
+// willLast reports whether a set has a value with no sidecar, which no release can remove.
+func (u usageChecker) willLast(ctx context.Context, found renewal.CAA) bool {
+	zone := found.Hops[len(found.Hops)-1].Zone
+	return slices.ContainsFunc(found.Set.Canonical(), func(value string) bool {
+		key := ledger.KeyOf(dns.Record{Name: found.Set.Name, Type: dns.CAA, Value: value})
+		pair, err := readPair(ctx, zone.Zone, key, u.freshness)
+		return err == nil && len(pair.Sets[key.Sidecar()]) == 0
 	})
 }
 
-// findUnlisted finds one of ACM's records under the step's CAA set that is not known to be this account's.
-// It may be another account's, whose certificates cannot be checked. Delegated zones in reach count too.
-func (u usageChecker) findUnlisted(ctx context.Context, zone *zones.Zone) (dns.Name, error) {
-	apex, err := zone.Apex(ctx)
-	if err != nil {
-		return "", err
-	}
+// caaSearch goes through the zones under a CAA set, for what a list of this account's certificates cannot show.
+type caaSearch struct {
+	usageChecker
+	subject certs.Subject
+	// doubt is the first sign of another account's certificates.
+	doubt string
+}
+
+func (s *caaSearch) look(ctx context.Context, zone zones.Listed) error {
 	all, err := zone.ReadAll(ctx)
 	if err != nil {
-		return "", fmt.Errorf("reading zone %s for other accounts' records: %w", zone.ID, err)
+		return fmt.Errorf("reading zone %s for other accounts' records: %w", zone.ID, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		var unlisted dns.Name
-		switch {
-		case !name.Within(u.step.Key.Name):
-		case name != apex.Name && all.Find(name, dns.NS).Exists():
-			unlisted, err = u.findUnlistedBelow(ctx, zone, name)
-		default:
-			cname := ledger.KeyOf(dns.Record{Name: name, Type: dns.CNAME})
-			unlisted, err = u.nameIfUnlisted(ctx, ledger.PairIn(all, cname, zone.Rules()))
+		pair := ledger.PairIn(all, ledger.KeyOf(dns.Record{Name: name, Type: dns.CNAME}), zone.Rules())
+		record, _ := pair.Find()
+		switch isCut := name != zone.Info.Name && all.Find(name, dns.NS).Exists(); {
+		case record.Target() == s.subject.Name:
+			s.subject.Aliases = append(s.subject.Aliases, name)
+		case !name.Within(s.subject.Name), s.doubt != "":
+		case isCut:
+			err = s.lookBelow(ctx, name)
+		case ledger.IssuedByACM(record), record.Value != "" && ledger.NamedByACM(name):
+			err = s.lookAt(ctx, record, pair)
 		}
-		if unlisted != "" || err != nil {
-			return unlisted, err
+		if err != nil {
+			return err
 		}
 	}
-	return "", nil
+	return nil
 }
 
-func (u usageChecker) findUnlistedBelow(ctx context.Context, parent *zones.Zone, cut dns.Name) (dns.Name, error) {
-	child, err := u.zoneServing(ctx, cut)
-	switch {
-	case errors.Is(err, zones.ErrUnusable), errors.Is(err, dns.ErrDenied), err == nil && child.ID == parent.ID:
-		return "", nil
-	case err != nil:
-		return "", err
+func (s *caaSearch) lookBelow(ctx context.Context, cut dns.Name) error {
+	if strings.HasPrefix(string(cut), "_") || s.isHiddenFrom(ctx, cut) { // No certificate has such a name.
+		return nil
 	}
-	return u.findUnlisted(ctx, child)
+	walk := s.witness.Walk(ctx, cut)
+	if walk.Err != nil && !renewal.OutOfReach(walk.Err) {
+		return walk.Err
+	} else if walk.Away != nil || len(walk.Serving) == 0 {
+		s.doubt = fmt.Sprintf("%s is delegated to a zone that is out of reach", cut)
+		return nil
+	}
+	var errs []error
+	for _, child := range walk.Serving {
+		errs = append(errs, s.look(ctx, child))
+	}
+	return errors.Join(errs...)
 }
 
-func (u usageChecker) nameIfUnlisted(ctx context.Context, pair ledger.Pair) (dns.Name, error) {
-	record, exists := pair.Find()
-	if !exists || !ledger.IssuedByACM(record) {
-		return "", nil
+// lookAt doubts one of ACM's records that is not known to be this account's.
+func (s *caaSearch) lookAt(ctx context.Context, record dns.Record, pair ledger.Pair) error {
+	record, _ = s.witness.Resolve(ctx, record)
+	if !ledger.IssuedByACM(record) {
+		return nil
 	}
-	evidence := u.Certs.Check(ctx, ledger.UsageQuery{Record: record}, certs.Scope{Freshness: dns.Cached})
+	evidence := s.Certs.Check(ctx, ledger.UsageQuery{Record: record}, certs.Scope{Freshness: dns.Cached})
 	sidecar, _ := pair.Sidecar()
-	switch {
-	case evidence.Listed, evidence.Account != "" && sidecar.Account() == evidence.Account:
-		return "", nil
-	case evidence.Check == ledger.CheckFailed:
-		return "", evidence.Cause
-	case u.hasCloserSet(ctx, record.Name.Parent()):
-		return "", nil
+	ours := evidence.Listed || evidence.Account != "" && sidecar.Account() == evidence.Account
+	if ours || s.isHiddenFrom(ctx, record.Name.Parent()) {
+		return nil
 	}
-	return record.Name, nil
+	s.doubt = fmt.Sprintf("no certificate of this account lists %s", record.Name)
+	return evidence.Cause
 }

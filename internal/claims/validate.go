@@ -203,7 +203,7 @@ func (e *Engine) PreviewValidation(ctx context.Context, v Validation) Preview {
 		if err != nil {
 			return Preview{Failure: err}
 		}
-		preview, _ := e.preview(ctx, request, dns.Cached)
+		preview, _ := e.previewConfirmed(ctx, request)
 		return preview
 	})
 }

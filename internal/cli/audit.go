@@ -77,9 +77,10 @@ func describeFinding(f fleet.Finding, call invocation) (problem, action string) 
 			"Have that owner apply with the zone that serves, or correct the delegation. If the claim is a leftover, run: " +
 				call.suggest(fmt.Sprintf("release --claim-id %s --zone %s --yes", f.Claim.ID, text.ShellWord(f.Zone.ID)), f.Entry)
 	case fleet.CertificateGone:
+		command := either(f.Pair.Type == dns.CNAME, "sweep", "release --claim-id "+string(f.Claim.ID))
 		return fmt.Sprintf("claim %s of %s is for the certificate %+q, which no longer exists",
 				f.Claim.ID, f.Claim.Owner, f.Claim.Cert),
-			"Apply or destroy that configuration; if its state is lost, run: " + call.suggest("sweep --yes", f.Entry)
+			"Apply or destroy that configuration; if its state is lost, run: " + call.suggest(command+" --yes", f.Entry)
 	case fleet.Unneeded:
 		return fmt.Sprintf("no claim is left on %s, and no certificate needs what was kept", f.Pair.Key),
 			"Run: " + call.suggest("sweep --yes", f.Entry)

@@ -36,10 +36,8 @@ type releaseCommand struct {
 	confirmation
 }
 
-// picksByIdentity reports whether any flag says which claims are meant, besides their age.
-func (c *releaseCommand) picksByIdentity(scope fleet.Scope) bool {
-	return len(c.Owner)+len(c.ClaimID)+len(scope.Names) > 0
-}
+// byOwner reports whether a flag says whose claims are meant.
+func (c *releaseCommand) byOwner() bool { return len(c.Owner)+len(c.ClaimID) > 0 }
 
 func (c *releaseCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
 	survey.Read(ctx, call.scope)
@@ -50,7 +48,7 @@ func (c *releaseCommand) run(ctx context.Context, survey *fleet.Survey, call inv
 				(c.OlderThan == nil || age(claim) != nil && *age(claim) > *c.OlderThan)
 		},
 		// Age proves nothing: an SPF value is claimed once, and is needed for years.
-		SpareLive: c.OlderThan != nil, SpareNameless: !c.picksByIdentity(call.scope),
+		SpareLive: c.OlderThan != nil, ByAge: c.OlderThan != nil && !c.byOwner(),
 	})
 	return c.carryOut(ctx, survey, call, plan, "Nothing to release or delete")
 }

@@ -75,7 +75,7 @@ func (g grammar) check(command string) error {
 	switch {
 	case len(g.Role) > 1 && !slices.Contains(readOnlyCommands, command):
 		return fmt.Errorf("%s works on one account, so it takes --role only once; run it once for each role", command)
-	case command == "release" && !g.Release.picksByIdentity(g.scope()) && g.Release.OlderThan == nil:
+	case command == "release" && !g.Release.byOwner() && len(g.Name) == 0 && g.Release.OlderThan == nil:
 		return errors.New("choose the claims with at least one of --owner, --claim-id, --name and --older-than")
 	case command == "migrate" && len(g.Zone)+len(g.Name) > 0:
 		return errors.New("--zone and --name do not narrow migrate, which covers every file under its directory; " +
@@ -190,7 +190,9 @@ func (p Program) finish(result outcome, asJSON bool) ExitCode {
 	return Clean
 }
 
-func (p Program) say(label, message string) { _, _ = fmt.Fprintln(p.Stderr, label, printable(message)) }
+func (p Program) say(label, message string) {
+	_, _ = fmt.Fprintln(p.Stderr, label, text.Printable(message))
+}
 
 func (p Program) fail(err error) ExitCode {
 	p.say("Error:", explain(err))

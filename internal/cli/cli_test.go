@@ -124,7 +124,9 @@ func result[T any](b bed, want cli.ExitCode, args ...string) []T {
 		Complete bool
 	}
 	require.NoError(b.T, json.Unmarshal([]byte(stdout), &decoded))
-	require.Equal(b.T, want != cli.Failed, decoded.Complete)
+	if want != cli.Findings { // A renewal that will fail outranks a gap.
+		require.Equal(b.T, want == cli.Clean, decoded.Complete)
+	}
 	return decoded.Result
 }
 

@@ -55,10 +55,10 @@ func parseProfile(typed string) (profile, error) {
 	return profile(typed), nil
 }
 
-// parseName also takes a sidecar's name for its record's.
+// parseName takes a CNAME's sidecar for its record. A value's sidecar stands for that one value.
 func parseName(typed string) (dns.Name, error) {
 	name, err := dns.ParseDomain(typed)
-	if key, isSidecar := ledger.KeyOfSidecar(name); isSidecar {
+	if key, isSidecar := ledger.KeyOfSidecar(name); isSidecar && key.Type == dns.CNAME {
 		return key.Name, err
 	}
 	return name, err

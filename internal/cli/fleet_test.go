@@ -30,7 +30,7 @@ func TestAFleetMovesUnderTheAdministratorsPolicy(t *testing.T) {
 		assert.Empty(t, b.Protected(b.Zone))
 		b.run(cli.Clean, "protect", "--yes")
 		require.ErrorContains(t, b.Change(b.Zone, awssim.Change{Action: awssim.Delete, Set: *b.Set(apex, "CNAME")}),
-			"terraform-provider-shared: other certificates")
+			"terraform-provider-shared: this record is shared")
 
 		b.claim("first", "example.com", first)
 		stdout, _ := b.run(cli.Findings, "coverage")

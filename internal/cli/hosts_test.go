@@ -100,3 +100,18 @@ func TestTheVerdictKnowsWhatCloudflareHides(t *testing.T) {
 	stdout, _ = b.run(cli.Findings, "explain", "example.net", host)
 	assert.Contains(t, stdout, "but cannot be shared as it is. Its name holds CNAME that is proxied")
 }
+
+func TestAClaimThatIsMovingToAnotherHostIsNoFinding(t *testing.T) {
+	b, cloudflare := withCloudflare(t)
+	old, next := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.net"})), cloudflare.CreateZone("example.net")
+	cloudflare.SetStatus(next, "pending")
+	const name, header, claim = "_claims.mail.example.net", `"v=shared1 origin=created"`, `"owner=web claim=aaaaaaaa"`
+	for _, content := range []string{header, claim} {
+		cloudflare.Add(next, cloudflaresim.Record{Name: name, Type: "TXT", Content: content})
+	}
+	audit := []string{"audit", "--cloudflare=example.net", "--ignore=claimed_record_missing"}
+	stdout, _ := b.run(cli.Findings, audit...)
+	assert.Contains(t, stdout, "claim_not_served")
+	old.Put(name, "TXT", header, claim)
+	b.run(cli.Clean, audit...)
+}

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 	"unicode/utf16"
+
+	"terraform-provider-shared/internal/text"
 
 	"github.com/fatih/color"
 )
@@ -23,9 +23,9 @@ type page struct {
 var layout = regexp.MustCompile(`(?:[^\t\r\n]|\r[^\t\r\n])+`)
 
 // verbatim keeps tabs and line breaks, so that a diff still applies.
-func (p *page) verbatim(text string) {
+func (p *page) verbatim(diff string) {
 	_ = p.columns.Flush()
-	_, _ = io.WriteString(p.out, layout.ReplaceAllStringFunc(text, printable))
+	_, _ = io.WriteString(p.out, layout.ReplaceAllStringFunc(diff, text.Printable))
 }
 
 func (p *page) row(cells ...string) { p.coloredRow(nil, cells...) }
@@ -35,7 +35,7 @@ func (p *page) line(format string, args ...any) { p.row(fmt.Sprintf(format, args
 // coloredRow colours the last cell, on a terminal only. In any other cell, the escapes would shift the columns.
 func (p *page) coloredRow(paint *color.Color, cells ...string) {
 	for i, cell := range cells {
-		cells[i] = printable(cell)
+		cells[i] = text.Printable(cell)
 	}
 	if last := len(cells) - 1; paint != nil && isTerminal(p.out) {
 		cells[last] = paint.Sprint(cells[last])
@@ -68,14 +68,9 @@ func (p *page) none(message string, complete bool) {
 	p.row(message + ".")
 }
 
-// printable escapes what could drive a terminal.
-func printable(text string) string {
-	return escape(text, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
-}
-
 // printableJSON does the same for what encoding/json lets through, such as C1 controls.
 func printableJSON(encoded string) string {
-	return escape(encoded, func(r rune) (escaped string) {
+	return text.Escape(encoded, func(r rune) (escaped string) {
 		if r == '\n' {
 			return "\n"
 		}
@@ -84,18 +79,6 @@ func printableJSON(encoded string) string {
 		}
 		return escaped
 	})
-}
-
-func escape(text string, spell func(rune) string) string {
-	var escaped strings.Builder
-	for _, r := range text {
-		if unicode.IsPrint(r) {
-			escaped.WriteRune(r)
-		} else {
-			escaped.WriteString(spell(r))
-		}
-	}
-	return escaped.String()
 }
 
 // either picks one of two words.

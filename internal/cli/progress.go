@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"terraform-provider-shared/internal/text"
+
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
@@ -43,10 +45,10 @@ func (p *progress) show(_ context.Context, step string) {
 		p.spinner = progressbar.NewOptions(-1, progressbar.OptionSetWriter(p.stderr), progressbar.OptionClearOnFinish())
 	}
 	if p.spinner != nil {
-		p.spinner.Describe(printable(step))
+		p.spinner.Describe(text.Printable(step))
 	} else if time.Since(p.logged) >= logEvery {
 		p.logged = time.Now()
-		_, _ = fmt.Fprintln(p.stderr, "Progress:", printable(step))
+		_, _ = fmt.Fprintln(p.stderr, "Progress:", text.Printable(step))
 	}
 }
 

@@ -74,7 +74,7 @@ func (i invocation) steps(work fleet.Work) (steps []string) {
 	for _, claim := range work.Spared {
 		why := fmt.Sprintf("its certificate %s is in use or cannot be checked", claim.Cert)
 		if claim.Cert == "" {
-			why = "it names no certificate, so its age proves nothing; choose it with --owner, --claim-id or --name"
+			why = "it names no certificate, so its age proves nothing; choose it with --owner or --claim-id"
 		}
 		steps = append(steps, fmt.Sprintf("skip claim %s of %s, because %s", claim.ID, claim.Owner, why))
 	}
@@ -114,7 +114,7 @@ func (i invocation) releaseResult(entry fleet.Entry, outcome ledger.Outcome) str
 		return "delete the record and its sidecar"
 	case outcome.Kept.Reason == ledger.KeptAccountUnknown:
 		return fmt.Sprintf("keep the record, because %s; if no account needs it, run: %s",
-			outcome.Kept, i.suggest("sweep --name "+text.ShellWord(entry.Pair.Name)+" --yes", entry))
+			outcome.Kept, i.suggest("sweep --name "+text.ShellWord(entry.Pair.VouchingName())+" --yes", entry))
 	case outcome.Kept.Reason != "":
 		return fmt.Sprintf("keep the record, because %s", outcome.Kept)
 	}

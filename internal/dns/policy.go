@@ -9,7 +9,9 @@ import (
 type MailPolicy string
 
 // policiesByVersion has the first tag of each policy whose tags end with semicolons.
-var policiesByVersion = map[string]MailPolicy{"v=dmarc1": "DMARC", "v=dkim1": "DKIM", "v=stsv1": "MTA-STS"}
+var policiesByVersion = map[string]MailPolicy{
+	"v=dmarc1": "DMARC", "v=dkim1": "DKIM", "v=stsv1": "MTA-STS", "v=tlsrptv1": "TLSRPT", "v=bimi1": "BIMI",
+}
 
 // dkimKey finds the one tag that a DKIM value must have. Its version is optional.
 var dkimKey = regexp.MustCompile(`(^|;)\s*p\s*=`)

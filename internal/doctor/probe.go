@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/wait"
@@ -96,7 +97,11 @@ type change struct {
 
 func (p *Probe) decide(action ledger.Action) change {
 	terms := ledger.Terms{Rev: ledger.NewRev(rand.Uint64()), Rules: p.clients[0].Rules(), Now: time.Now()}
-	decision := ledger.Decide(p.seen, []ledger.Step{{Key: p.key, Action: action}}, terms)
+	steps := []ledger.Step{{Key: p.key, Action: action}}
+	if query := ledger.Decide(p.seen, steps, terms).Outcomes[0].UsageQuery; query != nil {
+		steps[0].Evidence = certs.Skipped(*query)
+	}
+	decision := ledger.Decide(p.seen, steps, terms)
 	return change{swap: decision.Swap, claims: claimIDs(decision.Outcomes[0].Sidecar)}
 }
 

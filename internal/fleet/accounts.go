@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -20,8 +19,9 @@ import (
 type account struct {
 	certs.Identity
 	engine *claims.Engine
-	// unseen means that no region listed its certificates.
-	unseen bool
+	// listed are its certificates, and unlisted says why there may be more.
+	listed   []certs.Summary
+	unlisted error
 }
 
 // Identify finds the account of each engine. Work that needs to know does so by itself.
@@ -85,31 +85,40 @@ func (s *Survey) accountGap(account *account, err error) {
 // isLive reports whether Amazon issued a certificate or will, and whether it can still be renewed.
 func isLive(summary certs.Summary) bool { return summary.Public && !summary.Status.Dead() }
 
-// describe gives the chosen certificates of every account, and reports whether it saw them all.
+// list gives the certificates of every account, and reports whether it saw them all.
 // Accounts and regions have separate limits at ACM, so they are asked side by side.
-func (s *Survey) describe(ctx context.Context, chosen func(certs.Summary) bool) ([]certs.Certificate, bool) {
-	s.engine.Log(ctx, "listing certificates")
-	var done, total, missed atomic.Int64
-	progress := func() { s.engine.Log(ctx, fmt.Sprintf("describing certificate %d of %d", done.Add(1), total.Load())) }
-	all := slices.Concat(parallel.Map(s.accounts(ctx), func(account *account, _ int) []certs.Certificate {
-		listed, err := account.engine.Certs.Summaries(ctx)
-		incomplete, _ := errors.AsType[*certs.IncompleteError](err)
-		account.unseen = incomplete != nil && len(incomplete.Answered) == 0
+func (s *Survey) list(ctx context.Context) ([]certs.Summary, bool) {
+	s.listing.Do(func() {
+		s.engine.Log(ctx, "listing certificates")
+		parallel.ForEach(s.accounts(ctx), func(account *account, _ int) {
+			account.listed, account.unlisted = account.engine.Certs.Summaries(ctx)
+			s.accountGap(account, account.unlisted)
+		})
+	})
+	complete := len(s.identified) == len(s.engines)
+	all := lo.FlatMap(s.identified, func(account *account, _ int) []certs.Summary {
+		complete = complete && account.unlisted == nil
+		return account.listed
+	})
+	return all, complete
+}
 
-		listed = lo.Filter(listed, func(summary certs.Summary, _ int) bool { return chosen(summary) })
+// describe gives the chosen certificates of every account, and reports whether it saw them all.
+func (s *Survey) describe(ctx context.Context, chosen func(certs.Summary) bool) ([]certs.Certificate, bool) {
+	_, complete := s.list(ctx)
+	var done, total atomic.Int64
+	progress := func() { s.engine.Log(ctx, fmt.Sprintf("describing certificate %d of %d", done.Add(1), total.Load())) }
+	all := slices.Concat(parallel.Map(s.identified, func(account *account, _ int) []certs.Certificate {
+		listed := lo.Filter(account.listed, func(summary certs.Summary, _ int) bool { return chosen(summary) })
 		total.Add(int64(len(listed)))
 		described := account.engine.Certs.DescribeAll(ctx, listed, progress)
-		failures := lo.Map(described, func(c certs.Certificate, _ int) error { return c.Unread })
-		for _, failure := range lo.Compact(append(failures, err)) {
-			missed.Add(1)
-			s.accountGap(account, failure)
+		for _, certificate := range described {
+			s.saw(certificate.ARN)
+			s.accountGap(account, certificate.Unread)
 		}
 		return described
 	})...)
-	for _, certificate := range all {
-		s.saw(certificate.ARN)
-	}
-	return all, missed.Load() == 0 && len(s.identified) == len(s.engines)
+	return all, complete && !slices.ContainsFunc(all, func(c certs.Certificate) bool { return c.Unread != nil })
 }
 
 // certificateState is what a list of its region proves about the certificate of a claim.

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/renewal"
+	"terraform-provider-shared/internal/zones"
 )
 
 // FindingKind is a class of problem: one of these, or a [renewal.Kind]. Scripts may rely on these words.
@@ -156,7 +157,8 @@ func (s *Survey) auditServed(ctx context.Context, entry Entry) (findings []Findi
 		return nil
 	}
 	var served []ledger.Claim
-	for _, zone := range walk.Serving {
+	anywhere := zones.Query{Name: entry.Pair.Name, Known: s.checker.Known, AnyHost: true}
+	for _, zone := range s.engine.Zones.Walk(ctx, anywhere).Serving {
 		read, err := zone.Read(ctx, entry.Pair.Names(), dns.Cached)
 		s.gap(err)
 		sidecar, _ := ledger.PairIn(read, entry.Pair.Key, zone.Rules()).Sidecar()
@@ -176,9 +178,9 @@ func (s *Survey) auditServed(ctx context.Context, entry Entry) (findings []Findi
 // It finds none unless it saw every certificate.
 func (s *Survey) Unused(ctx context.Context) (findings []Finding) {
 	records := s.acmRecords()
-	index, complete := s.indexCertificates(ctx, recordsOf(records))
+	users, complete := s.users(ctx, recordsOf(records))
 	for _, entry := range records {
-		if complete && len(index.needing(entry.record())) == 0 {
+		if complete && len(users[entry.record()]) == 0 {
 			findings = append(findings, Finding{Kind: Unused, Name: entry.Pair.Name, Entry: entry})
 		}
 	}

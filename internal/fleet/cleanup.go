@@ -16,8 +16,8 @@ import (
 // claim holds too little of the ARN to describe it instead.
 const listingLag = 10 * time.Second
 
-func releaseOf(claims []ledger.Claim) ledger.Release {
-	return ledger.Release{IDs: lo.Map(claims, func(c ledger.Claim, _ int) ledger.ClaimID { return c.ID })}
+func idsOf(claims []ledger.Claim) []ledger.ClaimID {
+	return lo.Map(claims, func(c ledger.Claim, _ int) ledger.ClaimID { return c.ID })
 }
 
 // Choice picks the claims to release.
@@ -25,8 +25,8 @@ type Choice struct {
 	Matches func(ledger.Claim) bool
 	// SpareLive spares the claims whose certificate is in use, or cannot be checked.
 	SpareLive bool
-	// SpareNameless spares the claims that name no certificate.
-	SpareNameless bool
+	// ByAge means that nobody said whose claims are meant. It spares those that name no certificate.
+	ByAge bool
 }
 
 // PlanChosen plans the release of the chosen claims.
@@ -34,7 +34,7 @@ func (s *Survey) PlanChosen(ctx context.Context, choice Choice) []Work {
 	lookup := s.newClaimLookup(dns.Cached)
 	spared := func(entry Entry, claim ledger.Claim) bool {
 		if claim.Cert == "" || !choice.SpareLive {
-			return claim.Cert == "" && choice.SpareNameless
+			return claim.Cert == "" && choice.ByAge
 		}
 		state := lookup.state(ctx, entry, claim)
 		return state == active || state == notKnown
@@ -52,7 +52,7 @@ func (s *Survey) PlanChosen(ctx context.Context, choice Choice) []Work {
 			}
 		}
 		if len(work.Claims) > 0 {
-			work.Action = releaseOf(work.Claims)
+			work.Action = ledger.Release{IDs: idsOf(work.Claims), ByAge: choice.ByAge}
 		}
 		plan = append(plan, work)
 	}
@@ -88,10 +88,13 @@ func (s *Survey) PlanSweep(ctx context.Context, confirm bool) []Work {
 func (s *Survey) sweepOf(ctx context.Context, freshness dns.Freshness) []Work {
 	lookup := s.newClaimLookup(freshness)
 	return lo.Map(s.Readable(), func(entry Entry, _ int) Work {
-		gone := lookup.goneClaims(ctx, entry)
-		release := releaseOf(gone)
-		// A domain's name also covers other accounts' records for it, so only a record's own name vouches.
-		release.RemoveUnclaimed, release.AccountVouchedFor = true, s.scope.names(entry.Pair.Name)
+		var gone []ledger.Claim
+		if entry.Pair.Type == dns.CNAME { // A CAA value serves the certificates that come after its own, too.
+			gone = lookup.goneClaims(ctx, entry)
+		}
+		// A domain's name also covers other records, so only a name of this one alone vouches.
+		vouched := s.scope.names(entry.Pair.VouchingName())
+		release := ledger.Release{IDs: idsOf(gone), RemoveUnclaimed: true, AccountVouchedFor: vouched}
 		return Work{Entry: entry, Action: release, Claims: gone, asRead: true}
 	})
 }

@@ -102,7 +102,7 @@ func (s *Survey) explainRecords(ctx context.Context, described []certs.Certifica
 	entries = lo.UniqBy(entries, Entry.Place)
 	slices.SortFunc(entries, byPlace)
 
-	index, _ := s.indexCertificates(ctx, recordsOf(entries))
+	users, _ := s.users(ctx, recordsOf(entries))
 	// Each is decided alone, since the other values of its set would stay.
 	releases := lo.FlatMap(entries, func(entry Entry, _ int) []Work { return s.decide(ctx, []Work{lastRelease(entry)}) })
 	var all []Explained
@@ -114,7 +114,7 @@ func (s *Survey) explainRecords(ctx context.Context, described []certs.Certifica
 		for _, work := range inZone {
 			need := wanted[work.Place()]
 			need.Entry = work.Entry
-			need.Certificates = distinct(slices.Concat(need.Certificates, index.needing(work.record())))
+			need.Certificates = distinct(slices.Concat(need.Certificates, users[work.record()]))
 			explained := Explained{Need: need, LastRelease: work.Outcome}
 			if work.Pair.Type == dns.CNAME {
 				explained.Protection, explained.ProtectionErr = protected[work.Pair.Name], err
@@ -136,7 +136,6 @@ func lastRelease(entry Entry) Work {
 	if entry.Sidecar == nil {
 		return Work{Entry: entry}
 	}
-	release := releaseOf(entry.Sidecar.Claims())
-	release.RemoveUnclaimed = len(release.IDs) == 0
-	return Work{Entry: entry, Action: release}
+	ids := idsOf(entry.Sidecar.Claims())
+	return Work{Entry: entry, Action: ledger.Release{IDs: ids, RemoveUnclaimed: len(ids) == 0}}
 }

@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
-	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/text"
 )
 
@@ -67,31 +65,16 @@ func (s *Survey) withLifts(ctx context.Context, plan []Work) []Work {
 func (s *Survey) markUnneededProtections(ctx context.Context, plan []Work) {
 	candidates := map[*Work]dns.Record{}
 	for i, work := range plan {
-		if work.Lift != NoLift || !work.leavesUnheld() || s.accountTagged(ctx, accountOf(work.protection)) == nil {
-			continue
-		}
-		if record, err := s.withFinalTarget(ctx, work.record()); err != nil {
-			s.gap(err)
-		} else {
-			candidates[&plan[i]] = record
+		if work.Lift == NoLift && work.leavesUnheld() && s.accountTagged(ctx, accountOf(work.protection)) != nil {
+			candidates[&plan[i]] = work.record()
 		}
 	}
-	index, complete := s.indexCertificates(ctx, slices.Collect(maps.Values(candidates)))
+	users, complete := s.users(ctx, slices.Collect(maps.Values(candidates)))
 	for work, record := range candidates {
-		if complete && len(index.needing(record)) == 0 {
+		if complete && len(users[record]) == 0 {
 			work.Lift = LiftForGood
 		}
 	}
-}
-
-// withFinalTarget follows a CNAME that may be a link in a chain to ACM, as far as that can be seen.
-func (s *Survey) withFinalTarget(ctx context.Context, record dns.Record) (dns.Record, error) {
-	trail := s.checker.Follow(ctx, record.Target())
-	record.Value = cmp.Or(string(trail.End()), record.Value)
-	if _, unshown := errors.AsType[*renewal.UnshownError](trail.Err); unshown {
-		return record, nil
-	}
-	return record, trail.Err
 }
 
 // leavesUnheld reports whether a sweep ends with no claim on the record, and knows of no certificate that needs it.

@@ -98,9 +98,9 @@ func (s *Survey) claimedCNAMEs(ctx context.Context) []Entry {
 	if len(doubtful) == 0 || len(s.scope.Names) > 0 {
 		return claimed
 	}
-	index, _ := s.indexCertificates(ctx, recordsOf(doubtful))
+	users, _ := s.users(ctx, recordsOf(doubtful))
 	ours := lo.Reject(claimed, func(entry Entry, i int) bool {
-		return untagged(entry, i) && len(index.needing(entry.record())) == 0
+		return untagged(entry, i) && len(users[entry.record()]) == 0
 	})
 	if len(ours) < len(claimed) {
 		s.note("Claimed records that no certificate of this account lists are left out. To protect one, give its --name.")

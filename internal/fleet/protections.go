@@ -28,7 +28,7 @@ var commentAccount = regexp.MustCompile(`\(account=([a-z2-7]+)\)`)
 
 // newProtection has a comment that says whose it is, and tells whoever is refused what to do.
 func newProtection(name dns.Name, account ledger.AccountTag) dns.Protection {
-	head := fmt.Sprintf("%s other certificates need this record (account=%s). ", commentPrefix, account)
+	head := fmt.Sprintf("%s this record is shared (account=%s). ", commentPrefix, account)
 	comment := head + "Share it with migrate, or have an admin run: terraform-provider-shared protect --lift --name " +
 		text.ShellWord(name)
 	if len(comment) > maxComment {

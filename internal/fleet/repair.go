@@ -96,14 +96,14 @@ func (s *Survey) PlanAdopt(ctx context.Context) []Work {
 	external := lo.Filter(s.Readable(), func(e Entry, _ int) bool {
 		return ledger.IsACM(e.record()) && e.Pair.Origin() == ledger.External && s.inAccounts(ctx, e)
 	})
-	index, complete := s.indexCertificates(ctx, recordsOf(external))
+	users, complete := s.users(ctx, recordsOf(external))
 	if !complete {
 		s.gap(fmt.Errorf("not every certificate could be seen, so none of the %d records that were made elsewhere "+
 			"is adopted", len(external)))
 		return nil
 	}
 	return worthShowing(s.decide(ctx, lo.Map(external, func(entry Entry, _ int) Work {
-		need := Need{Entry: entry, Certificates: index.needing(entry.record())}
+		need := Need{Entry: entry, Certificates: users[entry.record()]}
 		work := Work{Entry: entry, Waiting: need.Unclaimed(), asRead: true}
 		if len(need.Certificates) > 0 && len(work.Waiting) == 0 {
 			work.Action = ledger.Adopt{}

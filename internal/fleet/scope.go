@@ -24,7 +24,7 @@ type Scope struct {
 
 func (s Scope) covers(key ledger.Key) bool {
 	validates := key.Type == dns.CNAME && strings.HasPrefix(string(key.Name), "_")
-	return len(s.Names) == 0 || s.names(key.Name) || validates && s.names(key.Name.Parent())
+	return len(s.Names) == 0 || s.names(key.Name) || s.names(key.VouchingName()) || validates && s.names(key.Name.Parent())
 }
 
 func (s Scope) names(name dns.Name) bool { return slices.Contains(s.Names, name) }

@@ -37,8 +37,8 @@ type Survey struct {
 	scope   Scope
 	zones   []*Zone
 
-	identifying sync.Once
-	identified  []*account
+	identifying, listing sync.Once
+	identified           []*account
 
 	tally
 }

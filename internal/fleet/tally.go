@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sync"
 
@@ -67,7 +68,7 @@ type Checked struct {
 func (s *Survey) Checked() Checked {
 	checked := Checked{Accounts: []string{}, Zones: len(s.zones), Certificates: len(lo.Uniq(s.certificates))}
 	for _, account := range s.identified {
-		if !account.unseen {
+		if incomplete, ok := errors.AsType[*certs.IncompleteError](account.unlisted); !ok || len(incomplete.Answered) > 0 {
 			checked.Accounts = append(checked.Accounts, account.Account)
 		}
 	}

@@ -10,69 +10,48 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/text"
 )
 
-// certificateIndex finds the certificates that need a CNAME.
-type certificateIndex struct {
-	byName, byTarget map[dns.Name][]*certs.Certificate
-	// unclear holds, by domain, those whose record ACM has not chosen yet.
-	unclear map[dns.Name][]*certs.Certificate
-}
-
-// indexCertificates describes the live certificates that may need any of the records.
-// It reports whether it saw them all.
-func (s *Survey) indexCertificates(ctx context.Context, records []dns.Record) (certificateIndex, bool) {
-	if len(records) == 0 {
-		return certificateIndex{}, true
-	}
-	domains := map[dns.Name]bool{}
-	for _, record := range records {
-		domains[record.Name.Parent()] = true
-	}
-	described, complete := s.describe(ctx, func(summary certs.Summary) bool {
-		return isLive(summary) && summary.MayName(func(domain dns.Name) bool { return domains[domain] })
-	})
-	index := newCertificateIndex(described)
-	// The end of a chain of CNAMEs may have any name, so any certificate may need it.
-	if slices.ContainsFunc(records, func(record dns.Record) bool {
-		return ledger.IsACM(record) && (!ledger.NamedByACM(record.Name) || len(index.needing(record)) == 0)
-	}) {
-		described, complete = s.describe(ctx, isLive)
-		index = newCertificateIndex(described)
-	}
-	return index, complete
-}
-
-func newCertificateIndex(described []certs.Certificate) certificateIndex {
-	type index = map[dns.Name][]*certs.Certificate
-	x := certificateIndex{byName: index{}, byTarget: index{}, unclear: index{}}
-	for i := range described {
-		certificate := &described[i]
-		for _, proof := range certificate.Proofs {
-			name, target, domain := proof.Record.Name, dns.Name(ledger.ACMTarget(proof.Record)), proof.Domain.Base()
-			if name != "" {
-				x.byName[name] = append(x.byName[name], certificate)
-				x.byTarget[target] = append(x.byTarget[target], certificate)
-			} else if certificate.Unclear() {
-				x.unclear[domain] = append(x.unclear[domain], certificate)
-			}
+// users gives the live certificates that need each CNAME, or may. It reports whether it saw them all.
+func (s *Survey) users(ctx context.Context, records []dns.Record) (map[dns.Record][]certs.Certificate, bool) {
+	subjects, followed := map[dns.Record]certs.Subject{}, true
+	for _, record := range lo.Filter(records, func(r dns.Record, _ int) bool { return r.Type == dns.CNAME }) {
+		resolved, err := s.checker.Resolve(ctx, record)
+		if err != nil && !renewal.OutOfReach(err) {
+			followed = false
+			s.gap(err)
+		} else if ledger.IsACM(resolved) || ledger.NamedByACM(record.Name) {
+			subjects[record] = certs.Subject{Record: resolved}
 		}
 	}
-	return x
-}
-
-// needing lists the certificates that need a record, or may.
-func (x certificateIndex) needing(record dns.Record) []certs.Certificate {
-	if record.Type != dns.CNAME {
-		return nil
+	users := map[dns.Record][]certs.Certificate{}
+	if len(subjects) == 0 {
+		return users, followed
 	}
-	listing := x.byName[record.Name]
-	if ledger.IsACM(record) {
-		listing = x.byTarget[dns.Name(ledger.ACMTarget(record))]
+	listed, _ := s.list(ctx)
+	index, candidates := certs.NewIndex(listed), map[certs.ARN][]dns.Record{}
+	for record, subject := range subjects {
+		for _, candidate := range index.Candidates(subject) {
+			candidates[candidate.ARN] = append(candidates[candidate.ARN], record)
+		}
 	}
-	all := lo.Uniq(slices.Concat(listing, x.unclear[record.Name.Parent()]))
-	return lo.Map(all, func(certificate *certs.Certificate, _ int) certs.Certificate { return *certificate })
+	find := func(recordsFor func(certs.ARN) []dns.Record) bool {
+		described, sawAll := s.describe(ctx, func(c certs.Summary) bool { return isLive(c) && len(recordsFor(c.ARN)) > 0 })
+		for _, certificate := range described {
+			for _, record := range recordsFor(certificate.ARN) {
+				if len(certificate.Needs(subjects[record])) > 0 {
+					users[record] = append(users[record], certificate)
+				}
+			}
+		}
+		return sawAll
+	}
+	complete := find(func(arn certs.ARN) []dns.Record { return candidates[arn] })
+	// To call a record unused takes every certificate, since the end of a chain may have any name.
+	unused := lo.Filter(lo.Keys(subjects), func(record dns.Record, _ int) bool { return len(users[record]) == 0 })
+	return users, find(func(certs.ARN) []dns.Record { return unused }) && complete && followed
 }
 
 // UntiedError says that the zones hold ACM's records, and that none is of the surveyed accounts.
@@ -89,17 +68,18 @@ func (e *UntiedError) Error() string {
 // requireTied counts it as a gap if none of ACM's records is of the surveyed accounts, as under
 // the credentials of a DNS account. It takes the certificates that have been described already.
 func (s *Survey) requireTied(ctx context.Context, described []certs.Certificate) {
-	records := s.acmRecords()
-	anyTied := func(index certificateIndex) bool {
-		return slices.ContainsFunc(records, func(entry Entry) bool {
-			return len(index.needing(entry.record()))+len(index.byName[entry.Pair.Name]) > 0 ||
-				s.accountTagged(ctx, entry.Sidecar.Account()) != nil
-		})
+	records, listed := s.acmRecords(), map[dns.Name]bool{}
+	for _, certificate := range described {
+		for _, proof := range certificate.Proofs {
+			listed[proof.Record.Name] = true
+		}
 	}
-	if len(records) == 0 || anyTied(newCertificateIndex(described)) {
+	if len(records) == 0 || slices.ContainsFunc(records, func(entry Entry) bool {
+		return listed[entry.Pair.Name] || s.accountTagged(ctx, entry.Sidecar.Account()) != nil
+	}) {
 		return
 	}
-	if index, complete := s.indexCertificates(ctx, recordsOf(records)); complete && !anyTied(index) {
+	if users, complete := s.users(ctx, recordsOf(records)); complete && len(users) == 0 {
 		s.gap(&UntiedError{Records: len(records), Accounts: s.Checked().Accounts})
 	}
 }

@@ -10,8 +10,6 @@ import (
 // inherits that of a parent, which the ledger cannot see, so it assumes the worst.
 type CAALoss struct {
 	Rights dns.AmazonRights
-	// Adding means that the change is an add, not a release.
-	Adding bool
 	// InheritedBefore means that only the rights that the parent's set gives are lost.
 	// InheritedAfter means that only those that it does not give are.
 	InheritedBefore, InheritedAfter bool
@@ -53,7 +51,6 @@ func (b *swapBuilder) judgeCAAAdd(step Step, sameClaim []dns.Record, in stepCont
 		alone.Values = append(slices.Clone(alone.Values), record.Stored())
 	}
 	query := UsageQuery{Record: step.Key.Record(), CAA: lossBetween(asRead, final, b.terms.Rules)}
-	query.CAA.Adding = true
 	if !query.CAA.Rights.Any() || !lossBetween(asRead, alone, b.terms.Rules).Rights.Any() {
 		return Outcome{}
 	}
@@ -67,8 +64,8 @@ func (b *swapBuilder) judgeCAAAdd(step Step, sameClaim []dns.Record, in stepCont
 			Wanted: query.Record, Certificate: evidence.NeededBy,
 			AddFirst: dns.AmazonValue(served, evidence.NeededBy.Domain),
 		}}
-	case evidence.Check == CheckFailed:
-		return Outcome{Unchecked: evidence.Cause}
+	case evidence.Objection() != "":
+		return Outcome{Err: &UncheckedCAAError{Wanted: query.Record, Why: evidence.keep()}}
 	}
 	return in.permittedBy(&query)
 }

@@ -198,7 +198,7 @@ func (b *swapBuilder) judgeCAAAdds(steps []Step, outcomes []Outcome) map[int]Out
 	stopped := map[int]Outcome{}
 	for _, i := range adds {
 		judged := b.judgeCAAAdd(steps[i], byClaim[steps[i].ClaimID()], b.contextOf(steps[i]))
-		outcomes[i].Unchecked, outcomes[i].onEvidence = judged.Unchecked, judged.onEvidence
+		outcomes[i].onEvidence = judged.onEvidence
 		if judged.stops() {
 			stopped[i] = judged
 		}

@@ -103,7 +103,7 @@ func TestWhatKeepsARecordAtTheLastRelease(t *testing.T) {
 	}
 }
 
-func TestOnlyACMsRecordsNeedEvidence(t *testing.T) {
+func TestEveryCNAMENeedsEvidence(t *testing.T) {
 	s := newStore(t)
 	s.do(want(a, "one"))
 	assert.NotNil(t, s.do(given(ledger.Evidence{}, release(a))).UsageQuery)
@@ -115,7 +115,7 @@ func TestOnlyACMsRecordsNeedEvidence(t *testing.T) {
 	s = newStore(t)
 	s.do(want(a, "one", func(w *ledger.Want) { w.Record.Value = "key.dkim.amazonses.com" }))
 	assert.Empty(t, s.sidecar().Account())
-	assert.True(t, s.do(given(ledger.Evidence{}, release(a))).DeletedRecord)
+	assert.NotNil(t, s.do(given(ledger.Evidence{}, release(a))).UsageQuery)
 }
 
 func TestADeferredReleaseWritesNothing(t *testing.T) {
@@ -299,13 +299,13 @@ func TestTheMemoryGivesWayBeforeAClaimIsRefused(t *testing.T) {
 	assert.LessOrEqual(t, strings.Count(s.txt()[0], "us-east-1"), 2)
 }
 
-func TestIdleCertificatesDoNotCountForAClaimThatNamesNone(t *testing.T) {
+func TestAnIdleCertificateMayBeThatOfAClaimThatNamesNone(t *testing.T) {
 	s := newStore(t)
 	s.do(want(a, "one"))
-	assert.False(t, s.do(given(ledger.Evidence{}, release(a))).UsageQuery.Counts("us-east-1.other", false))
+	assert.True(t, s.do(given(ledger.Evidence{}, release(a))).UsageQuery.MayBeOwn("us-east-1.other"))
 	s.do(given(inUse, release(a)))
 	sweep := given(ledger.Evidence{}, step(record, ledger.Release{RemoveUnclaimed: true}))
-	assert.True(t, s.do(sweep).UsageQuery.Counts("us-east-1.other", false))
+	assert.False(t, s.do(sweep).UsageQuery.MayBeOwn("us-east-1.other"))
 }
 
 func TestARefreshComparesTheCertificateThatAWriteWouldStore(t *testing.T) {

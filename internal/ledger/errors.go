@@ -80,6 +80,18 @@ func (e *ShutsOutAmazonError) Error() string {
 		e.Wanted.Value, e.Wanted.Name, e.Certificate.Domain, e.Certificate.ARN)
 }
 
+// UncheckedCAAError refuses a CAA value that takes a right from Amazon, with no complete check.
+type UncheckedCAAError struct {
+	rejection
+	Wanted dns.Record
+	Why    Keep
+}
+
+func (e *UncheckedCAAError) Error() string {
+	return fmt.Sprintf("with %s, the CAA set at %s would take a right to issue from Amazon, and %s",
+		e.Wanted.Value, e.Wanted.Name, e.Why)
+}
+
 // SecondPolicyError refuses a second value of a [dns.MailPolicy].
 type SecondPolicyError struct {
 	rejection
@@ -116,6 +128,8 @@ type ConflictError struct {
 	Wanted dns.Record
 	Found  []dns.Set
 	Owners []Owner
+	// SameOwner means that the one who asked claims another CNAME there, through another resource.
+	SameOwner bool
 }
 
 func (e *ConflictError) Error() string {

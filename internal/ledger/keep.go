@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -17,8 +18,7 @@ const (
 	KeptClaimLost  KeepReason = "this claim was no longer in its sidecar, and others may have been lost with it"
 	KeptUnreadable KeepReason = "its sidecar holds a value that cannot be read, which may be a claim"
 
-	// The delete cannot be sent, so the release was decided again without it. Only a
-	// preview knows of a protection: to an apply, it is a refusal like any other.
+	// The delete cannot be sent, so the release was decided again without it.
 	KeptRefused   KeepReason = "its DNS host refused to delete it"
 	KeptProtected KeepReason = "a protection at its DNS host forbids its delete"
 	KeptTooLarge  KeepReason = "its set has grown too large to change in one request"
@@ -57,19 +57,14 @@ type Keep struct {
 	Certificate string
 	// Cause is set for KeptCheckFailed.
 	Cause error
-	// Record is set for KeptAccountUnknown at a CAA value. It is the validation record that may be another account's.
-	Record dns.Name
+	// Doubt is [Evidence.Doubt], for KeptAccountUnknown.
+	Doubt string
 }
 
 // String completes "because ...", with who is behind the reason.
 func (k Keep) String() string {
-	detail := text.List(k.Owners) + k.Certificate
-	switch {
-	case k.Record != "":
-		detail = fmt.Sprintf("no certificate of this account lists %s", k.Record)
-	case k.Reason == KeptAccountUnknown:
-		detail = "no certificate of this account lists it, and its sidecar names no account"
-	case detail == "":
+	detail := text.List(k.Owners) + k.Certificate + k.Doubt
+	if detail == "" {
 		return string(k.Reason)
 	}
 	return fmt.Sprintf("%s (%s)", k.Reason, detail)
@@ -104,8 +99,8 @@ type releaser struct {
 	from *Sidecar
 	// cert is the certificate in their configuration, if any.
 	cert CertRef
-	// sweeping means that it is no resource but a sweep, which takes nobody else to be being torn down.
-	sweeping bool
+	// excusesNobody means that no certificate is taken to be being torn down.
+	excusesNobody bool
 	// vouches is [Release.AccountVouchedFor].
 	vouches bool
 }
@@ -120,8 +115,10 @@ func (d draft) usageQuery(record dns.Record, who releaser, now time.Time) *Usage
 			return query // Nobody is excused: to drop a CAA value is no sign that a certificate is going.
 		}
 	}
-	if !IsACM(record) && !mayStartChain(record) {
+	if record.Type != dns.CNAME { // Any CNAME may be a link of a chain that leads to ACM.
 		return nil
+	} else if who.excusesNobody {
+		return query
 	}
 
 	own := []CertRef{who.cert}
@@ -129,9 +126,6 @@ func (d draft) usageQuery(record dns.Record, who releaser, now time.Time) *Usage
 		own = append(own, claim.Cert)
 	}
 	query.excused = sortedSet(own)
-	if who.sweeping {
-		return query
-	}
 	query.anonymous = len(query.excused) == 0
 	if left := who.from.leaving(); left.current(now) {
 		query.excused = sortedSet(append(own, left.certs...))
@@ -151,20 +145,26 @@ func (d draft) neededByCertificate(record dns.Record, who releaser, in stepConte
 	if !evidence.answers(*query) {
 		return d, Outcome{UsageQuery: query}
 	}
-	reason := evidence.Objection()
-	if reason == "" || reason == KeptAccountUnknown && who.vouches {
-		return d, in.permittedBy(query)
-	}
 	// The sidecar keeps what the check has learnt, for whoever checks next.
 	if evidence.Listed {
 		d = d.withHeader("account", string(evidence.Account))
 	}
 	d.sidecar = d.sidecar.withRegionsOf(evidence.NeededBy.Ref)
-	kept := Keep{Reason: reason, Certificate: evidence.NeededBy.ARN, Cause: evidence.Cause}
-	if reason == KeptAccountUnknown {
-		kept.Record = evidence.Unlisted
+	if kept := evidence.keep(); kept.Reason != "" && (kept.Reason != KeptAccountUnknown || !who.vouches) {
+		return d, Outcome{Kept: kept}
 	}
-	return d, Outcome{Kept: kept}
+	return d, in.permittedBy(query)
+}
+
+// Unlisted is the doubt about a record of ACM's that may be another account's.
+const Unlisted = "no certificate of this account lists it, and its sidecar names no account"
+
+func (e Evidence) keep() Keep {
+	kept := Keep{Reason: e.Objection(), Certificate: e.NeededBy.ARN, Cause: e.Cause}
+	if kept.Reason == KeptAccountUnknown {
+		kept.Doubt = cmp.Or(e.Doubt, Unlisted)
+	}
+	return kept
 }
 
 // permittedBy is the outcome of evidence with no objection: the write may go on, unless the evidence is too old.

@@ -53,6 +53,14 @@ func (k Key) Sidecar() dns.Name {
 	return dns.Name(dns.SidecarPrefix+"-"+strings.ToLower(string(k.Type))+"-"+k.digest+".") + k.Name
 }
 
+// VouchingName is what a person gives to say that nothing needs the record. A value's own name is that of others too.
+func (k Key) VouchingName() dns.Name {
+	if k.Type == dns.CNAME {
+		return k.Name
+	}
+	return k.Sidecar()
+}
+
 // Names are those that a [Pair] is read from.
 func (k Key) Names() []dns.Name { return []dns.Name{k.Name, k.Sidecar()} }
 

@@ -17,8 +17,10 @@ type Release struct {
 	RemoveUnclaimed bool
 	// AccountVouchedFor is a person's word that no other account needs a record that is [KeptAccountUnknown].
 	AccountVouchedFor bool
-	// Defer keeps the last claim for as long as a certificate in use needs the record.
-	Defer bool
+	// ByAge means that only their age chose the claims, which is no sign that their certificates are going.
+	ByAge bool
+	// Defer keeps the last claim for as long as a certificate in use needs the record, and DeferIdle for an idle one.
+	Defer, DeferIdle bool
 
 	// LeaveRecord has the last release take only the sidecar, from a zone that a resource is leaving while it may
 	// still serve. A record that a certificate can need follows the check instead.
@@ -53,23 +55,25 @@ func (r Release) apply(before draft, in stepContext) (draft, Outcome) {
 			after.sidecar = nil
 		}
 		return after, Outcome{Kept: foreign}
-	case r.keep != "":
-		return after, Outcome{Kept: Keep{Reason: r.keep}}
-	case r.LeaveRecord && !IsACM(record) && !mayStartChain(record):
+	case r.keep == "" && r.LeaveRecord && !IsACM(record) && !mayStartChain(record):
 		after.sidecar = nil
 		return after, Outcome{Kept: Keep{Reason: KeptOldZone}}
 	}
 
-	who := releaser{from: before.sidecar, cert: r.Cert, sweeping: r.RemoveUnclaimed, vouches: r.AccountVouchedFor}
+	who := releaser{
+		from: before.sidecar, cert: r.Cert, excusesNobody: r.RemoveUnclaimed || r.ByAge, vouches: r.AccountVouchedFor,
+	}
 	after, outcome := after.neededByCertificate(record, who, in)
 	switch {
-	case outcome.Kept.Reason == KeptInUse && r.Defer:
+	case outcome.Kept.Reason == KeptInUse && r.Defer, outcome.Kept.Reason == KeptIdle && r.DeferIdle:
 		outcome.Deferred = true
 		return before, outcome
 	case outcome.UsageQuery != nil: // The step comes back with evidence.
 		return before, outcome
 	case outcome.Kept.Reason != "":
 		return after, outcome // The header stays, so that a sweep or a later last release can finish.
+	case r.keep != "":
+		return after, Outcome{Kept: Keep{Reason: r.keep}}
 	}
 	after = after.withoutRecord(record)
 	after.sidecar, outcome.DeletedRecord = nil, true
@@ -80,7 +84,9 @@ func (r Release) apply(before draft, in stepContext) (draft, Outcome) {
 func (r Release) withoutClaims(before *Sidecar, in stepContext) *Sidecar {
 	after := before.without(r.releases)
 	for _, claim := range before.Claims() {
-		if r.releases(claim) {
+		if r.releases(claim) && r.ByAge {
+			after = after.withRegionsOf(claim.Cert)
+		} else if r.releases(claim) {
 			after = after.withLeaver(claim.Cert, in.Now)
 		}
 	}

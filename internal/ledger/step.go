@@ -79,8 +79,6 @@ type Outcome struct {
 	CreatedRecord, DeletedRecord, ChangedTTL bool
 	// Replaced is the value of [Want.Replaces] that went in the same swap, if any.
 	Replaced Key
-	// Unchecked says why a CAA value that may shut out Amazon was added with no complete check.
-	Unchecked error
 	// VerifyAfter means that success will not show that the record still exists:
 	// a first sidecar can be written beside a record that has just gone.
 	VerifyAfter bool

@@ -23,7 +23,7 @@ type UsageQuery struct {
 
 	// excused certificates are being torn down, so they count only while in use or exported.
 	excused []CertRef
-	// anonymous means that the claim names no certificate, so that any idle one may be its own,
+	// anonymous means that the claim names no certificate, so that an idle one may be its own,
 	// except those that overstayed: they left too long ago to be being torn down.
 	anonymous  bool
 	overstayed []CertRef
@@ -32,13 +32,12 @@ type UsageQuery struct {
 // Counts reports whether a live certificate that needs the record stops the write.
 // Active means in use or exported.
 func (q UsageQuery) Counts(certificate CertRef, active bool) bool {
-	switch {
-	case active:
-		return true
-	case slices.Contains(q.excused, certificate):
-		return false
-	}
-	return !q.anonymous || slices.Contains(q.overstayed, certificate)
+	return active || !slices.Contains(q.excused, certificate)
+}
+
+// MayBeOwn reports whether an idle certificate is taken for the releaser's own, if it is the only one that counts.
+func (q UsageQuery) MayBeOwn(certificate CertRef) bool {
+	return q.anonymous && !slices.Contains(q.overstayed, certificate)
 }
 
 func (q UsageQuery) equal(other UsageQuery) bool {
@@ -73,8 +72,8 @@ type Evidence struct {
 	Listed  bool
 	// NeededBy is a certificate that counts, if there is one.
 	NeededBy Dependent
-	// Unlisted is one of ACM's records that a CAA set covers, and that no certificate of the account lists.
-	Unlisted dns.Name
+	// Doubt says what points to certificates of another account, which cannot be checked.
+	Doubt string
 }
 
 // Dependent is a certificate that a write would harm.
@@ -107,7 +106,7 @@ func (e Evidence) Objection() KeepReason {
 		return ""
 	case header != "" && header != e.Account:
 		return KeptOtherAccount
-	case header == "" && IssuedByACM(e.UsageQuery.Record), e.Unlisted != "":
+	case header == "" && IssuedByACM(e.UsageQuery.Record), e.Doubt != "":
 		return KeptAccountUnknown
 	}
 	return ""

@@ -77,11 +77,13 @@ func (w Want) apply(before draft, in stepContext) (draft, Outcome) {
 
 // clearName leaves the name with the wanted record or with room for it.
 func (w Want) clearName(d draft, in stepContext) (draft, Outcome) {
-	conflict := func(found ...dns.Set) (draft, Outcome) {
-		return d, Outcome{Err: &ConflictError{Wanted: w.Record, Found: found, Owners: d.sidecar.Owners()}}
-	}
 	record, exists := d.Find()
 	_, mine := d.sidecar.Claim(w.Claim.ID)
+	conflict := func(found ...dns.Set) (draft, Outcome) {
+		owners := d.sidecar.Owners()
+		sameOwner := exists && !mine && slices.Contains(owners, w.Claim.Owner)
+		return d, Outcome{Err: &ConflictError{Wanted: w.Record, Found: found, Owners: owners, SameOwner: sameOwner}}
+	}
 	switch obstacles := d.Obstacles(); {
 	case len(obstacles) > 0:
 		return conflict(obstacles...)

@@ -3,6 +3,7 @@ package renewal
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -36,6 +37,26 @@ func (t Trail) End() (target dns.Name) {
 // Arrives reports whether the chain ends at the target that ACM wants.
 func (t Trail) Arrives(wanted dns.Record) bool { return ledger.Serves(string(t.End()), wanted) }
 
+// Passes reports whether a name is on the way.
+func (t Trail) Passes(name dns.Name) bool {
+	return slices.ContainsFunc(t.Hops, func(hop Hop) bool { return hop.Name == name })
+}
+
+// Resolve gives a CNAME with ACM's target for its value, if it leads there. Beside it is the
+// error of the first name on the way that could not be read.
+func (w Witness) Resolve(ctx context.Context, record dns.Record) (dns.Record, error) {
+	trail := w.Follow(ctx, record.Target())
+	if resolved := (dns.Record{Name: record.Name, Type: record.Type, Value: string(trail.End())}); ledger.IsACM(resolved) {
+		return resolved, nil
+	}
+	return record, trail.Err
+}
+
+// OutOfReach reports whether a name could not be read since no zone that we may list and read shows it.
+func OutOfReach(err error) bool {
+	return is[*UnshownError](err) || zones.Unreachable(err) || errors.Is(err, dns.ErrNoCredentials)
+}
+
 // Follow reads the chain that starts at a name, up to a target of ACM's.
 func (w Witness) Follow(ctx context.Context, name dns.Name) Trail {
 	return w.follow(ctx, name, dns.CNAME, maxCNAMEs)
@@ -59,9 +80,8 @@ func (w Witness) follow(ctx context.Context, name dns.Name, kind dns.Type, longe
 type CAA struct {
 	// Set may be absent. With an error it is the first that could be seen, which a closer one may hide.
 	Set dns.Set
-	Err error
-	// Hops are the names that were read, in order.
-	Hops []Hop
+	// Trail has the names that were read, in order.
+	Trail
 }
 
 // FindCAA follows RFC 8659 for one of a certificate's names, which may be a wildcard.

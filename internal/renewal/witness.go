@@ -20,6 +20,9 @@ type Witness struct {
 	Resolver *publicdns.Resolver
 	// Known are zones that the caller has open. They stay in reach of credentials that may not list zones.
 	Known []zones.Listed
+	// StandIn, if set, is taken to serve whatever it does not delegate, since it may be about to.
+	StandIn   zones.Listed
+	Freshness dns.Freshness
 	// Assumed are sets that are about to be written. They stand in for what is there now.
 	Assumed dns.Sets
 
@@ -62,7 +65,14 @@ func (w Witness) Walk(ctx context.Context, name dns.Name) zones.Walk {
 	if w.Zones == nil || !zones.Registrable(name) {
 		return zones.Walk{Away: &zones.NotFoundError{Name: name}}
 	}
-	return w.Zones.Walk(ctx, zones.Query{Name: name, Known: w.Known})
+	if w.StandIn.Zone == nil {
+		return w.Zones.Walk(ctx, zones.Query{Name: name, Known: w.Known})
+	}
+	walk := w.Zones.Walk(ctx, zones.Query{Name: name, Known: []zones.Listed{w.StandIn}})
+	if name.Within(w.StandIn.Info.Name) && !walk.Delegates(w.StandIn.ID) {
+		walk.Serving, walk.Away = []zones.Listed{w.StandIn}, nil
+	}
+	return walk
 }
 
 // read gives what DNS serves at a name. From the resolver, that is only the set of one type.
@@ -116,7 +126,7 @@ func (w Witness) readZones(ctx context.Context, name dns.Name, kind dns.Type) (f
 
 // readZone gives an [*UnshownError] where the host serves something else than it stores.
 func (w Witness) readZone(ctx context.Context, zone zones.Listed, name dns.Name, kind dns.Type) (Hop, error) {
-	read, err := zone.Read(ctx, []dns.Name{name}, dns.Cached)
+	read, err := zone.Read(ctx, []dns.Name{name}, w.Freshness)
 	sets := read[name]
 	if err == nil && len(sets) == 0 {
 		sets, err = zone.WildcardOver(ctx, name, append(slices.Clone(w.nearby), cnameSidecar(name)))

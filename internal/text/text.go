@@ -3,6 +3,7 @@ package text
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -53,3 +54,21 @@ func List[T fmt.Stringer](items []T) string {
 
 // ShellWord quotes an argument of a command that we suggest, so that a shell runs no part of it.
 func ShellWord[T ~string](word T) string { return shellescape.Quote(string(word)) }
+
+// Printable escapes what could drive a terminal, or pass for a line of a log.
+func Printable(text string) string {
+	return Escape(text, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
+}
+
+// Escape spells out each character that cannot be printed.
+func Escape(text string, spell func(rune) string) string {
+	var escaped strings.Builder
+	for _, r := range text {
+		if unicode.IsPrint(r) {
+			escaped.WriteRune(r)
+		} else {
+			escaped.WriteString(spell(r))
+		}
+	}
+	return escaped.String()
+}

@@ -131,7 +131,7 @@ func (r *route) list(ctx context.Context, above dns.Name, freshness dns.Freshnes
 		return nil, *denied
 	}
 	infos, err := r.Host.Zones(ctx, above, freshness)
-	if r.listDenied.Store(nil); errors.Is(err, dns.ErrDenied) {
+	if r.listDenied.Store(nil); errors.Is(err, dns.ErrDenied) || errors.Is(err, dns.ErrNoCredentials) {
 		r.listDenied.Store(&err)
 	}
 	return infos, err

@@ -21,6 +21,8 @@ type Query struct {
 	Freshness dns.Freshness
 	// AskResolver has it asked even if the zones leave no doubt.
 	AskResolver bool
+	// AnyHost also takes in the zones of hosts that are not configured for the name, as during a move between hosts.
+	AnyHost bool
 }
 
 // Walk gathers the facts about a name, and judges them.
@@ -37,7 +39,8 @@ func (d *Directory) Walk(ctx context.Context, q Query) Walk {
 	}
 	route := d.routeFor(q.Name)
 	w := g.walk(ctx, lowest, route)
-	if routes := d.inReach(q.Name); w.Err == nil && w.Away != nil && (lowest != q.Name || len(routes) > 1) {
+	routes := lo.Ternary(q.AnyHost, d.firstThenAll(route), d.inReach(q.Name))
+	if w.Err == nil && w.Away != nil && (lowest != q.Name || len(routes) > 1) {
 		w = g.walk(ctx, q.Name, routes...)
 	}
 	return w

@@ -72,7 +72,7 @@ func certificateAdvice(err error) string {
 
 func problemsText(problems []renewal.Problem) string {
 	return firstFew(lo.Map(problems, func(p renewal.Problem, _ int) string {
-		return strings.TrimSpace(Sentence(errors.New(p.Cause)) + " " + p.NextStep)
+		return strings.TrimSpace(Sentence(errors.New(p.Cause)) + " " + text.Printable(p.NextStep))
 	}))
 }
 

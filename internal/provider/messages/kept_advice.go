@@ -3,6 +3,7 @@ package messages
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -16,36 +17,34 @@ import (
 
 // keptAdvice says how a record that stays can be deleted. The refusal is the host's, if there was one.
 func keptAdvice(place claims.Place, keep ledger.Keep, refusal error) string {
-	const sweepLater = "The sweep command deletes it once nothing needs it."
+	// A sweep covers a private zone only if it is named.
+	sweep := indented(fmt.Sprintf("%s sweep --zone %s --yes", program, text.ShellWord(place.Zone)))
 	switch keep.Reason {
 	case ledger.KeptInUse, ledger.KeptIdle:
-		return sweepLater
+		return "Once that certificate is gone, this deletes the record:" + sweep
 	case ledger.KeptCheckFailed:
-		return Paragraphs(incompleteAdvice(keep.Cause), sweepLater)
+		return Paragraphs(incompleteAdvice(keep.Cause), "Afterwards, this deletes the record if nothing needs it:"+sweep)
 	case ledger.KeptOtherAccount:
-		return "The sweep command, run with the credentials of that account, deletes it once nothing needs it. " +
-			"To have a destroy check by itself, give the provider that account and use dns_role for DNS."
+		return "With the credentials of that account, this deletes the record once nothing needs it:" + sweep
 	case ledger.KeptAccountUnknown:
 		return unknownAccountAdvice(place)
 	case ledger.KeptOldZone:
 		return "It goes with that zone. To take it out of DNS before the switch, delete it there by hand."
 	case ledger.KeptProtected:
-		return "If the protect command made that protection, the sweep command later lifts it and deletes the record."
+		if refusal != nil && !strings.Contains(refusal.Error(), program) { // Its comment is someone else's.
+			return Sentence(refusal) + " Once its maker lifts that, this deletes the record:" + sweep
+		}
+		return "If the protect command made that protection, the zone's admin can lift it and delete the record:" + sweep
 	case ledger.KeptRefused:
-		return Paragraphs(Sentence(refusal)+" The sweep command deletes it once the host allows that.", liftAdvice(place))
+		return Sentence(refusal) + " Once the host allows it, this deletes the record:" + sweep
 	}
 	return "Delete it by hand if nothing needs it."
 }
 
 func unknownAccountAdvice(place claims.Place) string {
-	advice := "To let claims alone decide, apply keep_if_in_use = false on the resource before it is destroyed."
-	if place.Type == dns.CNAME {
-		advice = "If the certificate is in another account, give the provider that account, set certificate_arn, " +
-			"and reach DNS with dns_role. If it belongs to a service such as App Runner or Amplify, " +
-			"apply keep_if_in_use = false on the resource before it is destroyed, so that claims alone decide."
-	}
-	return advice + " Once the record has no claim and you know that nothing needs it, delete it with:" +
-		indented(fmt.Sprintf("%s sweep --name %s --yes", program, text.ShellWord(place.Name)))
+	return "Once the record has no claim, and you know that no other account and no service such as App Runner " +
+		"or Amplify needs it, delete it with:" + indented(fmt.Sprintf("%s sweep --name %s --zone %s --yes",
+		program, text.ShellWord(place.VouchingName()), text.ShellWord(place.Zone)))
 }
 
 func incompleteAdvice(cause error) string {

@@ -2,6 +2,7 @@ package messages_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -101,18 +102,16 @@ func TestASuggestedCommandIsSafeToPaste(t *testing.T) {
 func TestAPlanHasTheTitleOfItsGravestChange(t *testing.T) {
 	type changes = []claims.PlannedChange
 	deleted, kept := ledger.Outcome{DeletedRecord: true}, ledger.Outcome{Kept: ledger.Keep{
-		Reason: ledger.KeptClaimed, Owners: []ledger.Owner{"web"},
+		Reason: ledger.KeptIdle, Certificate: "arn",
 	}}
 	repair := claims.PlannedChange{Outcome: ledger.Outcome{CreatedRecord: true}}
 	for want, preview := range map[string]claims.Preview{
-		"^Destroy will leave.*claims it": {Destroy: true, Changes: changes{{Released: true, Outcome: kept}}},
-		"^Destroy may leave.*stays unless those are destroyed too": {
-			Destroy: true, Changes: changes{{Released: true, KeptBySameOwner: true, Outcome: kept}},
-		},
-		"^Update will delete":                  {Changes: changes{repair, {Released: true, Outcome: deleted}}},
-		"(?s)^Update will move.*two days":      {Changes: changes{{Released: true, MovesTo: "Z2", Outcome: deleted}}},
-		"^Update will move.*stays there until": {Changes: changes{{Released: true, MovesTo: "Z2", AwaitsMove: true}}},
-		"^Update will repair.*put back":        {Changes: changes{repair}},
+		"(?s)^Destroy will leave.*unless the same run.*sweep --zone": {Destroy: true,
+			Changes: changes{{Released: true, Outcome: kept}}},
+		"^Update will delete":                       {Changes: changes{repair, {Released: true, Outcome: deleted}}},
+		"(?s)^Update will move.*two days":           {Changes: changes{{Released: true, MovesTo: "Z2", Outcome: deleted}}},
+		"^Update will move.*is kept up there until": {Changes: changes{{Released: true, MovesTo: "Z2", AwaitsMove: true}}},
+		"^Update will repair.*put back":             {Changes: changes{repair}},
 		"^Update cannot repair": {
 			Changes: changes{repair, {Outcome: ledger.Outcome{Err: &ledger.ConflictError{}}}},
 		},
@@ -127,9 +126,9 @@ func TestAPlanHasTheTitleOfItsGravestChange(t *testing.T) {
 	assert.Empty(t, messages.Plan(claims.Preview{Destroy: true, Changes: changes{{Released: true, Outcome: deleted}}}))
 }
 
-func TestARecordThatMayBeAnotherAccountsShowsEachWayOut(t *testing.T) {
+func TestARecordThatMayBeAnotherAccountsShowsTheWayOut(t *testing.T) {
 	kept := claims.Kept{Place: place, Keep: ledger.Keep{Reason: ledger.KeptAccountUnknown}}
-	assert.Regexp(t, "(?s)^Record kept.*certificate_arn.*dns_role.*keep_if_in_use = false.*sweep --name _a.example.com",
+	assert.Regexp(t, "(?s)^Record kept.*no other account.*sweep --name _a.example.com",
 		only(t, messages.Warnings([]claims.Notice{kept})))
 }
 
@@ -155,4 +154,17 @@ func TestManyNoticesOfOneKindMakeOneShortWarning(t *testing.T) {
 	warning := only(t, messages.Warnings(slices.Concat(notices, notices)))
 	assert.Contains(t, warning, "There are 80 more like these.")
 	assert.Equal(t, 1, strings.Count(warning, "release command"))
+}
+
+func TestAllThatIsSaidOfOneRecordIsOneWarning(t *testing.T) {
+	unseen := claims.Unseen{Place: place, Cause: errors.New("DNS looks elsewhere")}
+	assert.Regexp(t, "(?s)^Record is not where DNS looks.*was there before.*looks elsewhere",
+		only(t, messages.Warnings([]claims.Notice{claims.External{Place: place}, unseen})))
+	assert.Len(t, messages.Warnings([]claims.Notice{claims.External{}, unseen}), 2)
+}
+
+func TestARecordThatAnotherClaimKeepsIsNoWarning(t *testing.T) {
+	kept := ledger.Outcome{Kept: ledger.Keep{Reason: ledger.KeptClaimed, Owners: []ledger.Owner{"web"}}}
+	changes := []claims.PlannedChange{{Released: true, Outcome: kept}}
+	assert.Empty(t, messages.Plan(claims.Preview{Destroy: true, Changes: changes}))
 }

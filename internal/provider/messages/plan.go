@@ -1,6 +1,7 @@
 package messages
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -18,7 +19,7 @@ func Plan(preview claims.Preview) diag.Diagnostics {
 	diags := Warnings(preview.Notices)
 	for _, blocker := range claims.Each(preview.Blocker) {
 		problem := explain(blocker, Reading)
-		if !is[*ledger.SecondPolicyError](blocker) {
+		if !errors.Is(blocker, ledger.ErrRejected) {
 			problem.title = "Cannot check for a second mail policy"
 		}
 		diags.AddError(problem.title, Paragraphs(problem.detail, problem.advice))
@@ -40,9 +41,9 @@ func Plan(preview claims.Preview) diag.Diagnostics {
 
 // changesTitle names the gravest of the changes, or is empty if none is worth a warning.
 func changesTitle(preview claims.Preview) Title {
-	gravestFirst := []Title{DestroyLeaves, DestroyMayLeave, UpdateDeletes, UpdateMoves, UpdateCannotRepair, UpdateRepairs}
+	inOrder := []Title{DestroyLeaves, UpdateDeletes, UpdateMoves, UpdateCannotRepair, UpdateRepairs}
 	titles := lo.Map(preview.Changes, func(c claims.PlannedChange, _ int) Title { return titleOf(c, preview.Destroy) })
-	for _, title := range gravestFirst {
+	for _, title := range inOrder {
 		if slices.Contains(titles, title) {
 			return title
 		}
@@ -52,9 +53,7 @@ func changesTitle(preview claims.Preview) Title {
 
 func titleOf(c claims.PlannedChange, destroy bool) Title {
 	switch {
-	case destroy && c.KeptBySameOwner:
-		return DestroyMayLeave
-	case destroy && (c.Kept.Reason != "" || c.Err != nil || c.Forgotten):
+	case destroy && (c.Kept.Reason != "" && c.Kept.Reason != ledger.KeptClaimed || c.Err != nil || c.Forgotten):
 		return DestroyLeaves
 	case destroy:
 		return ""
@@ -78,7 +77,7 @@ func changeFact(c claims.PlannedChange) string {
 	case c.CreatedRecord:
 		fact = "is missing, and will be put back."
 	case c.AwaitsMove:
-		fact = fmt.Sprintf("stays there until DNS is seen to use zone %s, which gets the record too.", c.MovesTo)
+		fact = fmt.Sprintf("is kept up there until DNS is seen to use zone %s, which gets the record too.", c.MovesTo)
 	case !c.Released:
 		fact = "has lost this resource's claim, which will be made again."
 	case c.Forgotten:
@@ -87,8 +86,8 @@ func changeFact(c claims.PlannedChange) string {
 		fact = fmt.Sprintf("will be deleted there, once it is in zone %s.", c.MovesTo)
 	case c.DeletedRecord:
 		fact = "will be deleted."
-	case c.KeptBySameOwner:
-		fact = fmt.Sprintf("has other claims of %s, and stays unless those are destroyed too.", c.Kept.Owners[0])
+	case c.Kept.Certificate != "":
+		fact = fmt.Sprintf("stays, because %s, unless the same run deletes that certificate.", c.Kept)
 	case c.Kept.Reason != "":
 		fact = fmt.Sprintf("stays, because %s.", c.Kept)
 	}
@@ -96,7 +95,6 @@ func changeFact(c claims.PlannedChange) string {
 }
 
 func changeAdvice(c claims.PlannedChange) string {
-	needsAction := []ledger.KeepReason{ledger.KeptCheckFailed, ledger.KeptProtected, ledger.KeptAccountUnknown}
 	switch {
 	case c.Err != nil:
 		return Advice(c.Err)
@@ -104,7 +102,7 @@ func changeAdvice(c claims.PlannedChange) string {
 		return resolversLag
 	case c.MovesTo != "" && c.Kept.Reason == ledger.KeptProtected:
 		return "To have it deleted, remove the protection before this apply. " + liftAdvice(c.Place)
-	case slices.Contains(needsAction, c.Kept.Reason):
+	case c.Kept.Reason != "" && c.Kept.Reason != ledger.KeptClaimed:
 		return keptAdvice(c.Place, c.Kept, nil)
 	}
 	return ""

@@ -11,21 +11,41 @@ import (
 	"terraform-provider-shared/internal/text"
 )
 
+const (
+	destroyPlansFirst = " A destroy plans the configuration first, so undo the change before one, or give it " +
+		"-refresh=false."
+	editInPlace = "If that value is this configuration's own, edit it in place, with a moved block if the " +
+		"resource " +
+		"was renamed."
+)
+
 // recordAdvice gives no title unless the error is one of the ledger's refusals.
 func recordAdvice(err error) (title, advice string) {
 	if refusal, ok := errors.AsType[*ledger.RetargetError](err); ok {
+		if failed, ok := errors.AsType[*claims.PlaceError](err); ok && refusal.Kept.Reason == ledger.KeptProtected {
+			return "Cannot change the record's value", liftAdvice(failed.Place)
+		}
 		return "Cannot change the record's value", retargetAdvice(refusal)
 	}
 	if refusal, ok := errors.AsType[*ledger.SecondPolicyError](err); ok {
-		return "Second mail policy", secondPolicyAdvice(refusal) +
-			" A destroy plans the configuration first, so undo the change before one, or give it -refresh=false."
+		return "Second mail policy", secondPolicyAdvice(refusal) + destroyPlansFirst
 	}
 	if refusal, ok := errors.AsType[*ledger.ShutsOutAmazonError](err); ok {
 		return "CAA value would stop a renewal", fmt.Sprintf("Add %s at that name first, or in the same resource. "+
 			"If the certificate need not renew, set keep_if_in_use = false on this resource.", refusal.AddFirst)
 	}
+	if refusal, ok := errors.AsType[*ledger.UncheckedCAAError](err); ok {
+		advice = `Add 0 issue "amazon.com" or 0 issuewild "amazon.com" beside it, or set keep_if_in_use = false on ` +
+			"this resource if no certificate needs that right."
+		if refusal.Why.Cause != nil {
+			advice = incompleteAdvice(refusal.Why.Cause)
+		}
+		return "CAA value may stop a renewal", advice
+	}
 	conflict, conflicts := errors.AsType[*ledger.ConflictError](err)
 	switch {
+	case conflicts && conflict.SameOwner:
+		return "Record has another value", editInPlace + destroyPlansFirst
 	case conflicts && len(conflict.Found) > 0 && conflict.Found[0].Type != conflict.Wanted.Type:
 		return "Record has another value", "What is at this name is left as it is. " +
 			"A CNAME shares its name with nothing, so correct the name, or have what is there removed. " +
@@ -63,8 +83,7 @@ func secondPolicyAdvice(refusal *ledger.SecondPolicyError) string {
 	case reason != "":
 		return "Put the old value back, or remove that obstacle and apply again."
 	case len(refusal.Owners) > 0:
-		return "If that value is this configuration's own, edit it in place, with a moved block if the resource " +
-			"was renamed. Otherwise have its owner merge yours into it, or claim exactly that value."
+		return editInPlace + " Otherwise have its owner merge yours into it, or claim exactly that value."
 	}
 	return "No resource claims that value. Claim exactly that value and apply. " +
 		"Then edit it in place, with delete_preexisting = true."

@@ -7,7 +7,6 @@ type Title string
 const (
 	ApplyWillFail      Title = "Apply will fail"
 	DestroyLeaves      Title = "Destroy will leave a record in place"
-	DestroyMayLeave    Title = "Destroy may leave a record in place"
 	UpdateDeletes      Title = "Update will delete a record"
 	UpdateMoves        Title = "Update will move a record"
 	UpdateRepairs      Title = "Update will repair a record"
@@ -31,7 +30,6 @@ const (
 	RecordInTwoZones   Title = "Record stays in its old zone too"
 	OldZoneBehind      Title = "Old zone not updated"
 	RecordPrivate      Title = "Validation record in a private zone"
-	CAANotChecked      Title = "CAA value not checked against certificates"
 	ClaimKept          Title = "Claim kept for now"
 	ClaimNotReleased   Title = "Claim cannot be released"
 	ClaimLeftBehind    Title = "Claim left behind"

@@ -2,6 +2,7 @@ package messages
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -18,11 +19,29 @@ import (
 type warning struct {
 	title        Title
 	fact, advice string
+	// about is set for one of several that a record may get.
+	about claims.Place
+}
+
+// gravestFirst orders the titles of those. All that is said of one record goes under the gravest.
+var gravestFirst = []Title{
+	RecordUnseen, RecordPrivate, NameRepeatsZone, WildcardHidden, SidecarNearlyFull, RecordOutlives, TTLNotChanged,
 }
 
 // Warnings gives one for each title, with each piece of advice once.
 func Warnings(notices []claims.Notice) (diags diag.Diagnostics) {
 	all := lo.Map(notices, func(notice claims.Notice, _ int) warning { return word(notice) })
+	titleAt := map[claims.Place]Title{}
+	for _, title := range slices.Backward(gravestFirst) {
+		for _, w := range lo.Filter(all, func(w warning, _ int) bool { return w.title == title }) {
+			titleAt[w.about] = title
+		}
+	}
+	for i, w := range all {
+		if slices.Contains(gravestFirst, w.title) {
+			all[i].title = titleAt[w.about]
+		}
+	}
 	for _, alike := range lo.PartitionBy(all, func(w warning) Title { return w.title }) {
 		facts := lo.Map(alike, func(w warning, _ int) string { return w.fact })
 		advice := lo.Map(alike, func(w warning, _ int) string { return w.advice })
@@ -65,7 +84,7 @@ func word(notice claims.Notice) (w warning) {
 			w.advice = "Check server and port in the rfc2136 block. " + w.advice
 		}
 	case claims.External:
-		w.title = RecordOutlives
+		w.title, w.about = RecordOutlives, n.Place
 		w.fact = fmt.Sprintf("%s was there before its first claim, so the last release will leave it in place.", n.Place)
 		w.advice = "To have it deleted then, once nothing else manages it, run the adopt command (for ACM's records) " +
 			"or set delete_preexisting = true."
@@ -76,29 +95,27 @@ func word(notice claims.Notice) (w warning) {
 		w.advice = "To have it replaced, first apply the resource with that record's own zone, name and value, " +
 			"and with delete_preexisting = true. Then edit it."
 	case claims.NearlyFull:
-		w.title = SidecarNearlyFull
+		w.title, w.about = SidecarNearlyFull, n.Place
 		w.fact = fmt.Sprintf("The sidecar of %s is %d%% full, with %d claims.", n.Place, n.Percent, n.Claims)
 		w.advice = "New claims are refused at 100%. " +
 			"Release those that are no longer needed, with the release or sweep command."
 	case claims.TTLSkipped:
-		w.title, w.advice = TTLNotChanged, "The claim is in place, and a TTL does not matter to validation."
+		w.title, w.about = TTLNotChanged, n.Place
+		w.advice = "The claim is in place, and a TTL does not matter to validation."
 		w.fact = fmt.Sprintf("%s keeps its old TTL, because the change was refused. %s", n.Place, Sentence(n.Refusal))
-	case claims.CAAUnchecked:
-		w.title, w.advice = CAANotChecked, incompleteAdvice(n.Cause)
-		w.fact = fmt.Sprintf("With %s, Amazon may not issue for some names at or under %s. "+
-			"A certificate for such a name could not renew, and the check for one was incomplete.", n.Place, n.Place.Name)
 	case claims.OutOfReach:
 		w.title, w.fact = ClaimsNotChecked, Sentence(n.Cause)
 		w.advice = "If the configuration now names another zone or certificate, the next apply moves the claims. " +
 			"Otherwise: " + Advice(n.Cause)
 	case claims.Unseen:
-		w.title, w.fact = RecordUnseen, Sentence(n.Cause)
+		w.title, w.about, w.fact = RecordUnseen, n.Place, Sentence(n.Cause)
 		w.advice = strings.TrimSpace("Whatever needs the record finds it only where DNS looks. " +
 			zoneAdvice(n.Cause))
 	case claims.Unreadable:
 		w.title, w.fact = SidecarUnreadable, Sentence(n.Cause)
 	case claims.PrivateZone:
-		w.title, w.advice = RecordPrivate, "Unless the record is in the public zone too, set zone_id to that zone."
+		w.title, w.about = RecordPrivate, n.Place
+		w.advice = "Unless the record is in the public zone too, set zone_id to that zone."
 		w.fact = fmt.Sprintf("Zone %s is private, and ACM looks only at public DNS.", n.Zone)
 	case claims.Flattened:
 		w.title, w.fact = CNAMEsFlattened, problemsText([]renewal.Problem{renewal.Flattened(n.Zone)})
@@ -106,12 +123,13 @@ func word(notice claims.Notice) (w warning) {
 		w.title, w.advice = CertificateExpiresSoon, n.Problem.NextStep
 		w.fact = fmt.Sprintf("%s is not in use, and %s.", n.Certificate.ARN, n.Problem.Cause)
 	case claims.DoubledName:
-		w.title = NameRepeatsZone
-		w.fact = fmt.Sprintf("%s ends with its zone's name twice. Did you mean %s?", n.Name, n.Meant)
+		w.title, w.about = NameRepeatsZone, n.Place
+		w.fact = fmt.Sprintf("%s ends with its zone's name twice. Did you mean %s?", n.Place.Name, n.Meant)
 		w.advice = "Names are full names, and ACM's already end with the domain. " +
 			"Correct the name and apply: the wrong record is then released."
 	case claims.Shadowed:
-		w.title, w.advice = WildcardHidden, "If clients reach that name through the wildcard, give it a record of its own."
+		w.title, w.about = WildcardHidden, n.Place
+		w.advice = "If clients reach that name through the wildcard, give it a record of its own."
 		w.fact = fmt.Sprintf("%s has no record of its own, and %s does not answer for a name once anything is at or "+
 			"under it.", n.Name, n.Wildcard)
 	case claims.Copied:
@@ -143,7 +161,11 @@ func movePending(n claims.MovePending) warning {
 	}
 	w.advice = "Once the registrar or the parent zone names the new zone's name servers, a plan shows one update " +
 		"that releases the old copies. " + resolversLag + " If the provider cannot see that switch, " +
-		"run this afterwards, with the flags that reach the old zone:" + indented(releaseAt(n.ID, old, n.Places...))
+		"run this afterwards, with the flags that reach the old zone:"
+	if n.ToPrivate {
+		w.advice = "The new zone is private. To take the records out of public DNS, run:"
+	}
+	w.advice += indented(releaseAt(n.ID, old, n.Places...))
 	return w
 }
 

@@ -24,9 +24,10 @@ func ReleaseCommand(id ledger.ClaimID) string {
 // plainWord does not match a name or an ARN, which must keep its spelling.
 var plainWord = regexp.MustCompile(`^[a-z]+ `)
 
-// Sentence gives an error a capital and a final stop.
+// Sentence gives an error a capital and a final stop. Others' text reaches a message only in errors, and is
+// escaped here.
 func Sentence(err error) string {
-	message := wait.Plain(err)
+	message := text.Printable(wait.Plain(err))
 	if plainWord.MatchString(message) {
 		message = strings.ToUpper(message[:1]) + message[1:]
 	}

@@ -2,6 +2,7 @@ package acceptance
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,8 +28,7 @@ func TestATimeoutExplainsItselfAndARetryConverges(t *testing.T) {
 
 	explicit := fmt.Sprintf("zone_id = %q", dev.Zone)
 	w.with(validation(arn, explicit, `timeouts { create = "4s" }`))
-	w.fails("apply", "Timed out", "dev.example.com needs "+name+" CNAME "+value, string(dev.Zone),
-		"Public DNS has no name servers for dev.example.com")
+	w.fails("apply", "Timed out", strings.TrimSuffix(value, "."), string(dev.Zone), "is not delegated from its parent")
 	dev.RequireClaimed(name, "web")
 
 	require.NoError(t, b.Delegate(b.Zone, dev.Zone))

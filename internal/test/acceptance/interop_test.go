@@ -3,6 +3,7 @@
 package acceptance
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -99,3 +100,89 @@ func TestInteropAddingAndRemovingANameInterruptsNoRecord(t *testing.T) {
 		})
 	}
 }
+
+// preview is a stack with a certificate, and a record that may name it.
+const preview = `
+resource "aws_acm_certificate" "main" {
+  domain_name       = %q
+  validation_method = "DNS"
+}
+resource "shared_validation_record" "main" {
+  name  = one(aws_acm_certificate.main.domain_validation_options).resource_record_name
+  value = one(aws_acm_certificate.main.domain_validation_options).resource_record_value
+  %s
+}
+`
+
+// secondCertificate leans on the first one's record, and Terraform may delete it after that record.
+const secondCertificate = `
+resource "aws_acm_certificate" "cdn" {
+  region            = "eu-west-1"
+  domain_name       = aws_acm_certificate.main.domain_name
+  validation_method = "DNS"
+}
+resource "aws_acm_certificate_validation" "cdn" {
+  region                  = "eu-west-1"
+  certificate_arn         = aws_acm_certificate.cdn.arn
+  validation_record_fqdns = [shared_validation_record.main.fqdn]
+}
+resource "terraform_data" "slow" {
+  input = aws_acm_certificate.cdn.arn
+  provisioner "local-exec" {
+    when    = destroy
+    command = "sleep 3"
+  }
+}
+`
+
+const ownZone = `
+resource "aws_route53_zone" "own" { name = aws_acm_certificate.main.domain_name }
+resource "aws_route53_record" "delegation" {
+  zone_id = var.zone_id
+  name    = aws_route53_zone.own.name
+  type    = "NS"
+  ttl     = 60
+  records = aws_route53_zone.own.name_servers
+}
+`
+
+func TestInteropPreviewsOfEveryShapeLeaveNothingAndSayNothing(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	t.Run("thirty", func(t *testing.T) {
+		for i := range 30 {
+			t.Run(fmt.Sprint(i), func(t *testing.T) {
+				t.Parallel()
+				domain, arguments, more := fmt.Sprintf("pr-%d.example.com", i), "", ""
+				if i%2 == 0 {
+					arguments = "certificate_arn = aws_acm_certificate.main.arn\n"
+				}
+				switch i % 5 {
+				case 0, 1:
+					domain = "*.preview.example.com"
+				case 2:
+					more = secondCertificate
+				case 3:
+					arguments += "zone_id = aws_route53_zone.own.id\ndepends_on = [aws_route53_record.delegation]"
+					more = secondCertificate + ownZone
+				}
+				w := bed{&simtest.Bed{Server: b.Server, T: t, Zone: b.Zone}}.open(fmt.Sprint("pr-", i))
+				w.write("main.tf", withAWS+fmt.Sprintf(preview, domain, arguments)+more)
+				w.run("init")
+				assert.NotContains(t, w.apply(), "Warning")
+				w.run("plan", "-destroy", "-out=down")
+				assert.NotContains(t, w.run("apply", "down"), "Warning")
+			})
+		}
+	})
+	b.RequireEmpty()
+}
+
+const withAWS = `
+terraform {
+  required_providers {
+    aws    = { source = "hashicorp/aws" }
+    shared = { source = "terraform.local/local/shared" }
+  }
+}
+variable "zone_id" {}
+`

@@ -141,3 +141,25 @@ func TestImportsShareTheirReads(t *testing.T) {
 	assert.Contains(t, b.workspace("web", hcl...).run("plan"), "40 to import")
 	assert.LessOrEqual(t, len(b.Calls("route53:*")), 8)
 }
+
+func TestAResourceThatTurnsTransientWhileItMovesStillReachesTheZoneThatServes(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	validate := func(arn, lifetime string) string {
+		return fmt.Sprintf(`resource "shared_certificate_validation" "a" {
+			certificate_arn = %q
+			record_lifetime = %q
+			zone_id = var.zone_id
+			timeouts { update = "20s" }
+		}`, arn, lifetime)
+	}
+	first := b.Request("example.com")
+	w := b.workspace("web", validate(first, "until_destroy"))
+	w.apply()
+	next := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.com"}))
+	w.Env["TF_VAR_zone_id"] = string(next.Zone)
+	w.apply()
+	b.DeleteCertificate(first)
+	w.with(validate(b.Request("example.com", "www.example.com"), "until_issued")).apply()
+	b.RequireEmpty()
+	next.RequireEmpty()
+}

@@ -62,7 +62,7 @@ func TestThePlanAndTheCommandsAgreeOnARenewal(t *testing.T) {
 		{
 			spoil: func() { b.Register(b.Zone, "ns1.registrar.example."); b.StartRenewal(arn) },
 			mend:  func() { b.Register(b.Zone) },
-			cause: "PENDING_VALIDATION", nextStep: "Set the zone's own name servers at the registrar",
+			cause: "PENDING_VALIDATION", nextStep: "delegated to the zone's own name servers",
 		},
 		{
 			spoil: func() { b.SetStatus(arn, "EXPIRED", "") }, mend: func() { b.SetStatus(arn, awssim.Issued, "") },

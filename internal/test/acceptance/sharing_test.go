@@ -171,7 +171,7 @@ func TestAMoveKeepsBothCopiesUntilTheRegistrarIsSwitched(t *testing.T) {
 	twin := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.com"}))
 	b.Register(b.Zone)
 	w.Env["TF_VAR_zone_id"] = string(twin.Zone)
-	assert.Contains(t, w.apply(), "stays there until DNS is seen to use zone")
+	assert.Contains(t, w.apply(), "is kept up there until DNS is seen to use zone")
 	b.RequireClaimed(apex, "web")
 	plan := w.run("plan", "-detailed-exitcode")
 	assert.Equal(t, 1, strings.Count(plan, "Warning"))

@@ -1,12 +1,14 @@
 package simulation
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/test/memhost"
 	"terraform-provider-shared/internal/test/truedns"
 )
@@ -41,12 +43,11 @@ func (w *world) checkCAA(l landing) {
 		if was.Equal(is) {
 			continue
 		}
-		adds := slices.ContainsFunc(is.Values, func(v string) bool { return !slices.Contains(was.Values, v) })
 		after := maps.Clone(l.zone.Sets)
 		after.Put(is)
 		for _, c := range w.certificates {
 			for _, record := range w.shutOut(c, l.zone.Sets, after) {
-				if l.mustSee(c.created) && w.couldJudge(l, name, record, adds) {
+				if l.mustSee(c.created) && w.couldJudge(l, name, record) {
 					w.breach("CAA: %s turned %v into %v at %s, under certificate %s", l.by.name, was.Values, is.Values, name, c.arn.ID)
 				}
 			}
@@ -56,24 +57,30 @@ func (w *world) checkCAA(l landing) {
 }
 
 // couldJudge is false where the promise about CAA ends.
-func (w *world) couldJudge(l landing, name dns.Name, proof dns.Record, adds bool) bool {
+func (w *world) couldJudge(l landing, name dns.Name, proof dns.Record) bool {
 	for other, changed := range w.caaChanged {
 		if other != name && !l.mustSee(changed) {
 			return false // A commit compares only the sets that it writes.
 		}
 	}
-	if adds {
-		// An add goes on if its check is incomplete, and no check shows another account's certificates.
-		return !l.by.metFault && l.by.account == certificateAccount
-	}
-	// For a release, ACM's record stands for a certificate of another account.
+	// ACM's record stands for a certificate of another account.
 	e := w.entryOf(proof, false)
 	return l.by.account == certificateAccount || e.exists() && l.mustSee(w.appeared(e))
 }
 
-// rightlyRefused reports whether an error names a certificate that the wanted CAA values, taken together, would harm.
+// rightlyRefused reports whether an error names a certificate that the wanted CAA values, taken together, would harm,
+// now or once the closer set is released. Another account's record is reason enough.
 func (w *world) rightlyRefused(wanted []dns.Record, err error) bool {
-	after := maps.Clone(w.com.Sets)
+	if unchecked, ok := errors.AsType[*ledger.UncheckedCAAError](err); ok {
+		return unchecked.Why.Reason == ledger.KeptAccountUnknown
+	}
+	released := maps.Clone(w.com.Sets)
+	released.Put(dns.Set{Name: "a.example.com", Type: dns.CAA})
+	return w.wouldHarm(wanted, w.com.Sets, err) || w.wouldHarm(wanted, released, err)
+}
+
+func (w *world) wouldHarm(wanted []dns.Record, before dns.Sets, err error) bool {
+	after := maps.Clone(before)
 	for _, record := range wanted {
 		if set := after.Find(record.Name, record.Type); record.Type == dns.CAA {
 			set.Values = append(slices.Clone(set.Values), record.Value)
@@ -81,6 +88,6 @@ func (w *world) rightlyRefused(wanted []dns.Record, err error) bool {
 		}
 	}
 	return slices.ContainsFunc(w.certificates, func(c *certificate) bool {
-		return strings.Contains(err.Error(), c.arn.String()) && len(w.shutOut(c, w.com.Sets, after)) > 0
+		return strings.Contains(err.Error(), c.arn.String()) && len(w.shutOut(c, before, after)) > 0
 	})
 }

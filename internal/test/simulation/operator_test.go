@@ -35,8 +35,9 @@ func (w *world) releaseAll(account certs.Identity) {
 // leftovers are the names at which there is something of the provider's.
 func (w *world) leftovers() (names []dns.Name) {
 	for _, e := range w.entries {
-		if (e.sidecar() != "" || e.exists() && !w.foreign[e]) && !slices.Contains(names, e.Name) {
-			names = append(names, e.Name)
+		if (e.sidecar() != "" || e.exists() && !w.foreign[e]) &&
+			!slices.Contains(names, ledger.KeyOf(e.Record).VouchingName()) {
+			names = append(names, ledger.KeyOf(e.Record).VouchingName())
 		}
 	}
 	return names

@@ -16,7 +16,7 @@ import (
 type knowledge struct {
 	// foreign marks the records that no client created; adoptable, those that one may delete.
 	foreign, adoptable map[entry]bool
-	// unsaved marks the claims that a kill or a late batch may have left outside any state.
+	// unsaved marks the claims that a kill, a late batch or a denied old zone may have left outside any state.
 	unsaved map[ledger.ClaimID]bool
 	// robbed lists, by record, the claims that were lost where the promises end.
 	robbed map[entry][]ledger.ClaimID
@@ -155,6 +155,9 @@ func (p *process) end(r *resource, id ledger.ClaimID, next config, result claims
 	p.unsaved[id] = p.unsaved[id] || p.dead.Load()
 	p.failed = p.failed || err != nil || p.dead.Load()
 	for _, notice := range result.Notices {
+		if _, warned := notice.(claims.Forgotten); warned {
+			p.unsaved[id] = true
+		}
 		if _, deferred := notice.(claims.Deferred); deferred {
 			p.seen[claimDeferred]++
 		}
