@@ -1,4 +1,4 @@
-VERSION := 0.1.0
+VERSION := 0.2.0
 SOURCE := terraform.local/local/shared
 ADDRESS := $(if $(word 3,$(subst /, ,$(SOURCE))),,registry.terraform.io/)$(SOURCE)
 BINARY := terraform-provider-shared
@@ -112,8 +112,8 @@ test-all: $(TERRAFORM)
 test-pulumi: $(TERRAFORM) $(PULUMI)
 	PATH='$(abspath $(dir $(PULUMI)))':"$$PATH" $(ACCEPTANCE) -tags pulumi -run TestPulumi
 
-test-moto: $(TERRAFORM) $(MOTO)
-	MOTO_SERVER='$(abspath $(MOTO))' $(ACCEPTANCE) -tags moto -run TestMoto
+test-moto: $(TERRAFORM) $(MOTO) $(AWS_PROVIDER)
+	$(WITH_AWS) MOTO_SERVER='$(abspath $(MOTO))' $(ACCEPTANCE) -tags moto -run TestMoto
 
 test-migrate: $(TERRAFORM) $(AWS_PROVIDER) $(TERRAGRUNT)
 	PATH='$(abspath $(dir $(TERRAGRUNT)))':"$$PATH" $(WITH_AWS) $(ACCEPTANCE) -tags interop -run TestMigrated
@@ -143,7 +143,7 @@ lint: $(GOLANGCI_LINT) $(ACTIONLINT) $(TERRAFORM)
 	go mod tidy -diff
 	$(GOLANGCI_LINT) run
 	$(TERRAFORM) fmt -recursive -check -diff examples
-	$(ACTIONLINT) .github/workflows/*.yml examples/nightly-*.yml examples/ci/terraform.yml
+	$(ACTIONLINT) .github/workflows/*.yml examples/nightly.yml examples/ci/terraform.yml
 
 generate: $(TERRAFORM)
 	$(TFPLUGINDOCS) generate --provider-name shared

@@ -36,7 +36,7 @@ jobs:
     if: github.event_name == 'push'
     runs-on: ubuntu-latest
     env:
-      SHARED_DNS_ROLE_ARN: arn:aws:iam::111111111111:role/shared-dns-write
+      SHARED_DNS_ROLE_ARN: arn:aws:iam::111111111111:role/shared-dns-write-payments
     steps:
       - uses: actions/checkout@v7
       - uses: hashicorp/setup-terraform@v4

@@ -43,7 +43,7 @@ type Subject struct {
 
 // governs reports whether the search for a domain's CAA set may come to the subject's.
 func (s Subject) governs(domain dns.Name) bool {
-	return domain.Within(s.Name) || slices.ContainsFunc(s.Aliases, domain.Within)
+	return domain.Within(s.Name) || slices.Contains(s.Aliases, domain)
 }
 
 // Candidates lists the public certificates to which a record may matter. The named ones are always among them.

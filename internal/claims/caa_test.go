@@ -162,6 +162,12 @@ func TestWhatKeepsAmazonsCAAValue(t *testing.T) {
 			b.Put("eu.example.com", "CAA", amazon)
 			b.Idle("www.eu.example.com")
 		}, ledger.KeptIdle},
+		"one whose CNAMEs lead there from another zone": {func(b *bed) {
+			elsewhere := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.org"}))
+			elsewhere.Put("www.example.org", "CNAME", "lb.example.org")
+			elsewhere.Put("lb.example.org", "CNAME", "example.com")
+			b.Idle("www.example.org")
+		}, ledger.KeptIdle},
 		"a child zone out of reach": {
 			func(b *bed) { b.Put("dev.example.com", "NS", "ns.example.org") }, ledger.KeptAccountUnknown,
 		},
@@ -188,4 +194,13 @@ func TestWhatKeepsAmazonsCAAValue(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAParentsCAASetThatCannotBeSeenMayForbidAmazon(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		b.Zone = b.CreateZone(awssim.ZoneSpec{Name: "dev.example.org"})
+		h, _ := b.reconcile(claims.Request{Holder: holder(1), Wanted: b.caa("dev.example.org", amazon), CreateCAASet: true})
+		b.Idle("dev.example.org")
+		assert.Contains(t, b.destroy(h), ledger.KeptIdle)
+	})
 }

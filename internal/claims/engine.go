@@ -17,8 +17,10 @@ import (
 // Engine serves one process. It is safe for concurrent use, and gains from it:
 // concurrent calls share their requests.
 type Engine struct {
-	Zones    *zones.Directory
+	Zones *zones.Directory
+	// Certs is the credentials' own account, and Accounts are all whose certificates may keep a record.
 	Certs    *certs.Catalog
+	Accounts certs.Accounts
 	Resolver *publicdns.Resolver
 	writer.Options
 
@@ -44,7 +46,7 @@ func New(
 		options.Random = rand.Uint64
 	}
 	return &Engine{
-		Zones: directory, Certs: catalog, Resolver: resolver, Options: options,
+		Zones: directory, Certs: catalog, Accounts: certs.Accounts{{Catalog: catalog}}, Resolver: resolver, Options: options,
 		writers: map[*zones.Zone]*writer.Writer{}, warned: map[certs.ARN]bool{},
 		plannedPolicies: map[policySlot]dns.Record{},
 	}

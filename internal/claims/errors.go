@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/zones"
 )
 
 // Failures are the errors of several records.
@@ -65,8 +66,16 @@ type DomainError struct {
 	Domain dns.Name
 	// Problem follows the name in a sentence.
 	Problem string
+	// Outside means that its zone was given, and can never hold it.
+	Outside bool
 }
 
 func (e *DomainError) Error() string {
 	return fmt.Sprintf("the certificate names %s, %s", e.Domain, e.Problem)
+}
+
+// IsOutside reports whether a name lies outside the zone that was given for it.
+func IsOutside(err error) bool {
+	domain, _ := errors.AsType[*DomainError](err)
+	return is[*zones.OutsideError](err) || domain != nil && domain.Outside
 }

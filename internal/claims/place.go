@@ -44,6 +44,9 @@ func (e *Engine) place(ctx context.Context, request Request) []placement {
 		if p.err == nil {
 			p.err = e.check(ctx, &p, request.Zones.For(p.Name) != "")
 		}
+		if outside, ok := errors.AsType[*zones.OutsideError](p.err); ok {
+			outside.OfACM = ledger.IsACM(p.record) && zones.Registrable(p.Name.Parent())
+		}
 		if request.ofCertificate {
 			p.err = p.errForCertificate()
 		}
@@ -117,7 +120,8 @@ func (p placement) unseen() []Notice {
 // errForCertificate speaks of the certificate's name, since the user never typed the record's.
 func (p placement) errForCertificate() error {
 	if outside, ok := errors.AsType[*zones.OutsideError](p.err); ok {
-		return &DomainError{Domain: p.Name.Parent(), Problem: fmt.Sprintf("which is not in zone %s", outside.Zone)}
+		return &DomainError{Domain: p.Name.Parent(), Problem: fmt.Sprintf("which is not in zone %s", outside.Zone),
+			Outside: true}
 	}
 	if p.zone.Info.Private {
 		problem := fmt.Sprintf("but zone %s is private, and ACM looks only at public DNS", p.zone.Info)

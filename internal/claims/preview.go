@@ -31,8 +31,8 @@ type Preview struct {
 	// Failure is why the apply would fail. The same apply may remove its cause, so it is only a warning.
 	Failure error
 	// Blocker fails the plan: the apply would add a second value where a name has room for one,
-	// or for a mail policy that could not be ruled out.
-	// Otherwise the same apply could delete the first, fail to add the second, and leave none.
+	// or for a mail policy that could not be ruled out. Otherwise the same apply could delete the first,
+	// fail to add the second, and leave none. A name outside its zone fails it too, since no apply can mend that.
 	Blocker error
 }
 
@@ -123,7 +123,9 @@ func (e *Engine) preview(ctx context.Context, request Request, freshness dns.Fre
 	preview := e.previewPlan(ctx, p, freshness)
 	var lasting, passing []error
 	for _, failure := range slices.Concat(Each(err), Each(preview.Failure)) {
-		if willRecur(failure) {
+		if IsOutside(failure) {
+			preview.Blocker = failures(append(Each(preview.Blocker), failure))
+		} else if willRecur(failure) {
 			lasting = append(lasting, failure)
 		} else {
 			passing = append(passing, failure)
@@ -136,7 +138,7 @@ func (e *Engine) preview(ctx context.Context, request Request, freshness dns.Fre
 // willRecur reports whether an error is an answer, which an apply would get too.
 func willRecur(err error) bool {
 	return errors.Is(err, zones.ErrUnusable) || zones.Unreachable(err) || errors.Is(err, dns.ErrCredentials) ||
-		is[*zones.OutsideError](err) || is[*DomainError](err) || errors.Is(err, ledger.ErrRejected)
+		is[*DomainError](err) || errors.Is(err, ledger.ErrRejected)
 }
 
 // previewPlan decides the claims and the releases together, as they follow each other in an apply.

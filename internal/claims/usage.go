@@ -17,7 +17,7 @@ type usageChecker struct {
 	*Engine
 	step      Step
 	freshness dns.Freshness
-	// witness sees the zones in reach alone, so that a resolver's view or outage never decides a delete.
+	// witness sees only the zones in reach, so that an ordinary delete needs no resolver.
 	witness renewal.Witness
 }
 
@@ -55,6 +55,11 @@ func (u usageChecker) delegatedAway(ctx context.Context, freshness dns.Freshness
 	return u.Zones.Walk(ctx, query).Delegates(u.step.Zone.ID)
 }
 
+func (u usageChecker) withResolver() renewal.Witness {
+	u.witness.Resolver = u.Resolver
+	return u.witness
+}
+
 func (u usageChecker) scope(subject certs.Subject, spared func(certs.Proof) bool) certs.Scope {
 	scope := u.step.scope
 	scope.Subject, scope.Freshness, scope.Spared = subject, u.freshness, spared
@@ -65,7 +70,7 @@ func (u usageChecker) scope(subject certs.Subject, spared func(certs.Proof) bool
 func (u usageChecker) checkCNAME(ctx context.Context, query ledger.UsageQuery) ledger.Evidence {
 	onward, namedByACM := u.witness, ledger.NamedByACM(query.Record.Name)
 	if namedByACM {
-		onward.Resolver = u.Resolver // Only it can show that such a name is another authority's.
+		onward = u.withResolver() // Only it can show that such a name is another authority's.
 	}
 	record, err := onward.Resolve(ctx, query.Record)
 	switch {
@@ -75,7 +80,7 @@ func (u usageChecker) checkCNAME(ctx context.Context, query ledger.UsageQuery) l
 	default:
 		return certs.Skipped(query)
 	}
-	evidence := u.Certs.Check(ctx, query, u.scope(certs.Subject{Record: record}, func(proof certs.Proof) bool {
+	evidence := u.Accounts.Check(ctx, query, u.scope(certs.Subject{Record: record}, func(proof certs.Proof) bool {
 		if proof.Record.Name == "" || proof.Record.Name == record.Name {
 			return false
 		}

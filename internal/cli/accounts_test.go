@@ -2,8 +2,6 @@ package cli_test
 
 import (
 	"fmt"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -172,60 +170,5 @@ func TestAProtectionIsItsAccountsToLift(t *testing.T) {
 		assert.Equal(t, []string{nameA}, b.Protected(b.Zone))
 		b.run(cli.Clean, "protect", "--lift", "--yes", "--name", nameA, roleB, dnsRole)
 		assert.Empty(t, b.Protected(b.Zone))
-	})
-}
-
-// nightlyJobs gives the commands of each job in the example workflow, with the job's DNS role.
-func nightlyJobs(t *testing.T) (commands [][]string, dnsRoles []string) {
-	text, err := os.ReadFile("../../examples/nightly-accounts.yml")
-	require.NoError(t, err)
-	for job := range strings.SplitSeq(string(text), "\n  report:\n") {
-		var lines []string
-		for _, match := range regexp.MustCompile(`run: ./terraform-provider-shared_v\* (.*)`).FindAllStringSubmatch(job, -1) {
-			lines = append(lines, strings.ReplaceAll(match[1], `"`, ""))
-		}
-		commands = append(commands, lines)
-		dnsRoles = append(dnsRoles, regexp.MustCompile(`SHARED_DNS_ROLE_ARN: (\S+)`).FindStringSubmatch(job)[1])
-	}
-	return commands, dnsRoles
-}
-
-func TestTheCentralRecipeWorksUnderItsPolicies(t *testing.T) {
-	commands, dnsRoles := nightlyJobs(t)
-	onBed(t, func(t *testing.T, b bed) {
-		renewing, nameA := b.servingIn(accountA, "example.com")
-		b.Remove(nameA, "CNAME")
-		b.StartRenewal(renewing)
-		_, nameB := b.servingIn(accountB, "example.com")
-		spec := awssim.CertificateSpec{Names: []string{"preview.example.com"}, Account: accountB}
-		preview := b.Serving(spec)
-		b.claim("preview", "preview.example.com", preview)
-
-		b.limit("nightly")
-		b.limitTo(roleIn(accountA), "certificates")
-		b.limitTo(roleIn(accountB), "certificates")
-		b.limitTo(dnsRoles[0], "dns-admin")
-		b.limitTo(dnsRoles[1], "dns-read")
-		runJob := func(job int, variables *strings.Replacer) {
-			t.Setenv("SHARED_DNS_ROLE_ARN", dnsRoles[job])
-			require.NotEmpty(t, commands[job])
-			for _, command := range commands[job] {
-				b.run(cli.Clean, strings.Fields(variables.Replace(command))...)
-			}
-		}
-		night := func() {
-			runJob(0, strings.NewReplacer("$ROLE", roleIn(accountA)))
-			runJob(0, strings.NewReplacer("$ROLE", roleIn(accountB)))
-			runJob(1, strings.NewReplacer("$ROLES", roleA+" "+roleB))
-		}
-		night()
-		assert.Equal(t, awssim.Success, b.Certificate(renewing).Renewal)
-		assert.Len(t, b.Protected(b.Zone), 3)
-
-		b.DeleteCertificate(preview)
-		night()
-		b.RequireGone(strings.TrimSuffix(spec.Record("preview.example.com").Name, "."))
-		assert.ElementsMatch(t, []string{nameA, nameB}, b.Protected(b.Zone))
-		b.run(cli.Failed, "protect", "--lift", "--yes", roleA) // The role that reads may not.
 	})
 }

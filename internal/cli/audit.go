@@ -66,7 +66,7 @@ func describeFinding(f fleet.Finding, call invocation) (problem, action string) 
 	case fleet.ClaimedMissing:
 		return fmt.Sprintf("%s is gone, though it is claimed by %s", f.Pair.Key, owners),
 			"Apply a configuration that claims it, or for a record of ACM's run in its account: " +
-				call.suggest("repair --yes", f.Entry)
+				call.suggest("repair --yes")
 	case fleet.ClaimedChanged:
 		return fmt.Sprintf("it is claimed by %s, and was changed to %s", owners, text.List(f.Pair.Sets[f.Name])),
 			either(f.Pair.Set().IsProxied(), "Turn the proxy off for that record (DNS only).",
@@ -75,15 +75,15 @@ func describeFinding(f fleet.Finding, call invocation) (problem, action string) 
 		return fmt.Sprintf("claim %s of %s on %s is only in a zone that DNS does not use for it: %v",
 				f.Claim.ID, f.Claim.Owner, f.Pair.Key, f.RuledOut),
 			"Have that owner apply with the zone that serves, or correct the delegation. If the claim is a leftover, run: " +
-				call.suggest(fmt.Sprintf("release --claim-id %s --zone %s --yes", f.Claim.ID, text.ShellWord(f.Zone.ID)), f.Entry)
+				call.suggest(fmt.Sprintf("release --claim-id %s --zone %s --yes", f.Claim.ID, text.ShellWord(f.Zone.ID)))
 	case fleet.CertificateGone:
 		command := either(f.Pair.Type == dns.CNAME, "sweep", "release --claim-id "+string(f.Claim.ID))
 		return fmt.Sprintf("claim %s of %s is for the certificate %+q, which no longer exists",
 				f.Claim.ID, f.Claim.Owner, f.Claim.Cert),
-			"Apply or destroy that configuration; if its state is lost, run: " + call.suggest(command+" --yes", f.Entry)
+			"Apply or destroy that configuration; if its state is lost, run: " + call.suggest(command+" --yes")
 	case fleet.Unneeded:
 		return fmt.Sprintf("no claim is left on %s, and no certificate needs what was kept", f.Pair.Key),
-			"Run: " + call.suggest("sweep --yes", f.Entry)
+			"Run: " + call.suggest("sweep --yes")
 	case fleet.Unused:
 		if len(call.regions) > 0 {
 			return "no live certificate of these accounts in " + text.Join(call.regions) + " needs it",
@@ -102,7 +102,7 @@ func describeFinding(f fleet.Finding, call invocation) (problem, action string) 
 	if f.Problem.Kind == renewal.RecordMissing && owners != "" {
 		f.Problem.Cause += ", though it is claimed by " + owners
 	}
-	return f.Problem.Cause, call.nextStep(f.Problem, f.AtRisk[0].ARN)
+	return f.Problem.Cause, call.nextStep(f.Problem)
 }
 
 func describeUnreadable(entry fleet.Entry) (problem, action string) {

@@ -68,19 +68,27 @@ func (c *sweepCommand) run(ctx context.Context, survey *fleet.Survey, call invoc
 	return all
 }
 
-type adoptCommand struct{ confirmation }
+type adoptCommand struct {
+	Unclaimed bool `help:"Also take over each of ACM's records that a certificate lists with no claim. Needs --zone."`
+	confirmation
+}
 
 func (c *adoptCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
 	survey.Read(ctx, call.scope)
-	return c.carryOut(ctx, survey, call, survey.PlanAdopt(ctx), "Nothing to adopt")
+	return c.carryOut(ctx, survey, call, survey.PlanAdopt(ctx, c.Unclaimed), "Nothing to adopt")
 }
 
 type repairCommand struct{ confirmation }
 
 func (c *repairCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
-	survey.Read(ctx, call.scope)
-	repairs := survey.PlanRepair(ctx)
-	all := c.carryOut(ctx, survey, call, repairs.Plan, "Nothing to repair")
+	repairs := survey.PlanRepair(ctx, call.scope)
+	none := either(len(repairs.Unasked) > 0, "No claimed or awaited record to repair", "Nothing to repair")
+	all := c.carryOut(ctx, survey, call, repairs.Plan, none)
+	repairOf := func(name string) string { return call.suggest("repair --name " + text.ShellWord(name) + " --yes") }
+	for _, need := range repairs.Unasked {
+		survey.Note(fmt.Sprintf("%s is missing, and %s needs it. Nobody claims it, so to put it back run: %s",
+			need.Record.Name, need.Certificates[0].ARN, repairOf(string(need.Record.Name))))
+	}
 	skip := func(entry fleet.Entry, why string) {
 		item := workItem{recordID: identify(entry), Status: skipped, Claims: []listedClaim{}, Steps: []string{why}}
 		all.items = append(all.items, item)
@@ -88,6 +96,11 @@ func (c *repairCommand) run(ctx context.Context, survey *fleet.Survey, call invo
 	for _, entry := range repairs.NoValue {
 		skip(entry, "it is missing, and no live certificate gives its value, so apply a configuration of "+
 			text.List(entry.Sidecar.Owners()))
+	}
+	for _, need := range repairs.Pending {
+		for _, certificate := range need.Certificates {
+			skip(need.Entry, "no certificate in use needs it, so if you know this one, run: "+repairOf(certificate.ARN.String()))
+		}
 	}
 	for _, need := range repairs.Occupied {
 		skip(need.Entry, fmt.Sprintf("it holds %s, and repair never overwrites, so make it a CNAME to %s by hand",

@@ -67,14 +67,18 @@ type grammar struct {
 	Help     struct{}        `cmd:"" help:"Show this help, or with a command's name that command's."`
 }
 
-// readOnlyCommands may cover several accounts in one run.
-var readOnlyCommands = []string{"renewals", "explain", "list", "audit", "coverage"}
-
 // check applies the rules that concern both a command and the common flags.
 func (g grammar) check(command string) error {
 	switch {
-	case len(g.Role) > 1 && !slices.Contains(readOnlyCommands, command):
-		return fmt.Errorf("%s works on one account, so it takes --role only once; run it once for each role", command)
+	case command == "doctor" && (len(g.Role) > 1 || g.Organization != ""):
+		return errors.New("doctor works on one account, so it takes --role only once, and no --organization")
+	case len(g.SkipAccount) > 0 && g.Organization == "":
+		return errors.New("--skip-account leaves an account out of --organization; give that too")
+	case command != "repair" && len(g.scope().Certificates) > 0:
+		return errors.New("only repair takes an ARN in --name; give a record's name or a domain")
+	case command == "adopt" && g.Adopt.Unclaimed && len(g.Zone) == 0:
+		return errors.New("--unclaimed needs --zone, because a sidecar stops a zone from being destroyed with " +
+			"its stack; name the zones that outlast their records")
 	case command == "release" && !g.Release.byOwner() && len(g.Name) == 0 && g.Release.OlderThan == nil:
 		return errors.New("choose the claims with at least one of --owner, --claim-id, --name and --older-than")
 	case command == "migrate" && len(g.Zone)+len(g.Name) > 0:
@@ -132,18 +136,19 @@ func (p Program) survey(ctx context.Context, line grammar, command surveyCommand
 		return p.fail(err)
 	}
 	settings.AWS.Roles = nil // Each is assumed apart, and none from another.
-	accounts, err := setup.ConnectAccounts(ctx, settings, line.Role)
+	accounts, err := setup.ConnectAccounts(ctx, settings, line.reach())
 	if err != nil {
 		return p.fail(err)
 	}
-	survey := fleet.New(accounts.Engines)
+	survey := fleet.New(accounts.Engine)
+	survey.MayHaveNone = line.Organization != "" || accounts.HasDNSRole()
 	survey.DoubtZones(accounts.Unlisted)
-	if len(line.Role) > 0 {
+	if len(line.Role) > 0 || line.Organization != "" {
 		survey.Identify(ctx)
 	}
 	regions := settings.Policy.Regions
-	call := invocation{connectFlags: line.connectFlags, scope: line.scope(), accounts: accounts, regions: regions}
-	result := outcome{report: command.run(ctx, survey, call), resolverOff: accounts.Engines[0].Resolver.Off()}
+	call := invocation{connectFlags: line.connectFlags, scope: line.scope(), regions: regions}
+	result := outcome{report: command.run(ctx, survey, call), resolverOff: accounts.Engine.Resolver.Off()}
 	progress.clear()
 	result.otherAccounts, result.notes = survey.OtherAccounts(), survey.Notes()
 	result.checked = new(checked(survey.Checked()))

@@ -8,7 +8,6 @@ import (
 
 	"terraform-provider-shared/internal/aws/auth"
 	"terraform-provider-shared/internal/certs"
-	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/fleet"
 	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/setup"
@@ -20,17 +19,31 @@ import (
 type scopeFlags struct {
 	Zone []zones.Selector `sep:"none" placeholder:"ID|NAME" help:"A zone to cover. Repeatable. By default, all."`
 
-	Name []dns.Name `sep:"none" placeholder:"NAME" help:"A record to cover, or the domain it validates. Repeatable."`
+	Name []subject `sep:"none" placeholder:"NAME" help:"A record to cover, or the domain it validates. Repeatable."`
 }
 
-func (f scopeFlags) scope() fleet.Scope { return fleet.Scope{Zones: f.Zone, Names: f.Name} }
+func (f scopeFlags) scope() fleet.Scope {
+	scope := fleet.Scope{Zones: f.Zone}
+	for _, given := range f.Name {
+		if given.name != "" {
+			scope.Names = append(scope.Names, given.name)
+		} else {
+			scope.Certificates = append(scope.Certificates, given.arn)
+		}
+	}
+	return scope
+}
 
 type connectFlags struct {
 	Profile profile `placeholder:"NAME" help:"An AWS profile. The default is the AWS SDK's chain."`
 
 	Region certs.Region `placeholder:"REGION" help:"Picks the partition and the STS endpoint."`
 
-	Role []auth.RoleARN `sep:"none" placeholder:"ARN" help:"A role in a certificates' account. Repeatable, to read."`
+	Role []auth.RoleARN `sep:"none" placeholder:"ARN" help:"A role in a certificates' account. Repeatable."`
+
+	Organization roleName `placeholder:"ROLE_NAME" help:"Cover the whole organization, by this role in each account."`
+
+	SkipAccount []accountID `sep:"none" placeholder:"ID" help:"An account to leave out of --organization. Repeatable."`
 
 	DNSRole []setup.DNSRole `sep:"none" placeholder:"[DOMAINS=]ARN" help:"A role for Route 53 zones. Repeatable."`
 
@@ -41,6 +54,11 @@ type connectFlags struct {
 	CertificateRegions []regions `sep:"none" placeholder:"A,B" help:"Defaults to SHARED_CERTIFICATE_REGIONS, or all."`
 
 	Resolver publicdns.Address `placeholder:"HOST[:PORT]|off" help:"Defaults to SHARED_RESOLVER, or the system's."`
+}
+
+func (f connectFlags) reach() setup.Reach {
+	skip := lo.Map(f.SkipAccount, func(id accountID, _ int) string { return string(id) })
+	return setup.Reach{Roles: f.Role, Organization: string(f.Organization), Skip: skip}
 }
 
 // settings gives what the flags say, with a log that shows progress until it is cleared.

@@ -53,6 +53,8 @@ func advice(err error) string {
 	fromAWS := is[smithy.APIError](err)
 	const allow = "Allow that, as the permissions guide shows."
 	switch {
+	case is[*setup.OrganizationError](err):
+		return "Run it from the management account or a delegated administrator, with organizations:ListAccounts."
 	case is[*fleet.UntiedError](err):
 		return "Give --role for each account that has the certificates, and reach these zones with --dns-role. " +
 			"App Runner and Amplify have such records too. To list those that nothing here needs, run audit --unused."

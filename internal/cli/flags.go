@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,11 +25,15 @@ import (
 // widens what a command covers or picks other credentials.
 func flagParsers() []kong.Option {
 	return []kong.Option{
-		parsedBy(zones.ParseSelector), parsedBy(parseName), parsedBy(certs.ParseRegion), parsedBy(parseRegions),
-		parsedBy(parseProfile), parsedBy(parseRole), parsedBy(parseDNSRole), parsedBy(parseDomains),
+		parsedBy(zones.ParseSelector), parsedBy(certs.ParseRegion), parsedBy(parseRegions),
+		parsedBy(parseRole), parsedBy(parseDNSRole), parsedBy(parseDomains),
 		parsedBy(publicdns.ParseAddress), parsedBy(ledger.ParseClaimID), parsedBy(parseOwnerPattern),
 		parsedBy(parseDays), parsedBy(parseKinds), parsedBy(parseSubject), parsedBy(ledger.ParseOwner),
 		parsedBy(parseModuleSource),
+		parsedBy(matching[roleName](`^([\w+=,.@-]+/)*[\w+=,.@-]+$`,
+			"a role's name, such as shared-certificates, and not its ARN")),
+		parsedBy(matching[accountID](`^\d{12}$`, "one account's id of 12 digits")),
+		parsedBy(matching[profile](`.`, "a profile's name, or leave the flag out")),
 	}
 }
 
@@ -45,14 +50,19 @@ func parsedBy[T any](parse func(string) (T, error)) kong.Option {
 	return kong.TypeMapper(reflect.TypeFor[T](), kong.MapperFunc(decode))
 }
 
-type profile string
+type (
+	profile   string
+	roleName  string
+	accountID string
+)
 
-func parseProfile(typed string) (profile, error) {
-	typed = text.Trim(typed)
-	if typed == "" {
-		return "", errors.New("the profile is empty; give its name, or leave the flag out")
+func matching[T ~string](pattern, wanted string) func(string) (T, error) {
+	return func(typed string) (T, error) {
+		if typed = text.Trim(typed); !regexp.MustCompile(pattern).MatchString(typed) {
+			return "", fmt.Errorf("%+.80q is empty or has the wrong form; give %s", typed, wanted)
+		}
+		return T(typed), nil
 	}
-	return profile(typed), nil
 }
 
 // parseName takes a CNAME's sidecar for its record. A value's sidecar stands for that one value.

@@ -39,7 +39,7 @@ func (c checked) String() string {
 		return fmt.Sprintf("Checked %s, and no certificates.", counted(c.Zones, "zone"))
 	}
 	return fmt.Sprintf("Checked %s and %s, in %s (%s).", counted(c.Zones, "zone"),
-		counted(c.Certificates, "certificate"), counted(len(c.Accounts), "account"), text.Join(c.Accounts))
+		counted(c.Certificates, "certificate"), counted(len(c.Accounts), "account"), text.List(c.Accounts))
 }
 
 func counted(number int, noun string) string {

@@ -80,7 +80,7 @@ func judged(all []fleet.Assessed, call invocation) []judgedCertificate {
 			Owners:  append([]ledger.Owner{}, one.Owners...),
 			Expires: dateOf(one.NotAfter), RenewalStart: renewalStart(one.Certificate), Verdict: one.Verdict,
 			Problems: lo.Map(one.Problems, func(p renewal.Problem, _ int) renewalProblem {
-				return renewalProblem{Kind: p.Kind, Name: p.Name, Problem: p.Cause, Action: call.nextStep(p, one.ARN)}
+				return renewalProblem{Kind: p.Kind, Name: p.Name, Problem: p.Cause, Action: call.nextStep(p)}
 			}),
 		}
 	})

@@ -92,7 +92,8 @@ func (i invocation) steps(work fleet.Work) (steps []string) {
 	}
 	switch action := work.Action.(type) {
 	case ledger.Adopt:
-		steps = append(steps, "let its last release delete it")
+		steps = append(steps, either(len(work.Sidecar.Claims()) > 0, "let its last release delete it",
+			"let sweep delete it once its last certificate is gone"))
 	case ledger.Restore:
 		steps = append(steps, "put back the CNAME to "+action.Record.Value)
 	case ledger.Release:
@@ -114,7 +115,7 @@ func (i invocation) releaseResult(entry fleet.Entry, outcome ledger.Outcome) str
 		return "delete the record and its sidecar"
 	case outcome.Kept.Reason == ledger.KeptAccountUnknown:
 		return fmt.Sprintf("keep the record, because %s; if no account needs it, run: %s",
-			outcome.Kept, i.suggest("sweep --name "+text.ShellWord(entry.Pair.VouchingName())+" --yes", entry))
+			outcome.Kept, i.suggest("sweep --name "+text.ShellWord(entry.Pair.VouchingName())+" --yes"))
 	case outcome.Kept.Reason != "":
 		return fmt.Sprintf("keep the record, because %s", outcome.Kept)
 	}

@@ -62,9 +62,9 @@ func (s *Survey) Audit(ctx context.Context) []Finding {
 			reported[finding.Place()] = true
 		}
 	}
-	lookup := s.newClaimLookup(dns.Cached)
+	states := s.claimStates(ctx, dns.Cached, func(Entry, ledger.Claim) bool { return true })
 	for _, entry := range s.Entries {
-		findings = append(findings, s.auditEntry(ctx, lookup, entry, reported[entry.Place()])...)
+		findings = append(findings, s.auditEntry(ctx, states, entry, reported[entry.Place()])...)
 		findings = append(findings, s.auditServed(ctx, entry)...)
 	}
 	for _, work := range s.Kept(ctx, lo.Reject(s.Entries, func(e Entry, _ int) bool { return reported[e.Place()] })) {
@@ -117,7 +117,7 @@ func (s *Survey) auditCertificates(ctx context.Context) []Finding {
 }
 
 // auditEntry leaves out what is wrong with the record, if that was reported for a certificate.
-func (s *Survey) auditEntry(ctx context.Context, lookup *claimLookup, entry Entry, reported bool) (findings []Finding) {
+func (s *Survey) auditEntry(ctx context.Context, states claimStates, entry Entry, reported bool) (findings []Finding) {
 	report := func(kind FindingKind, claim ledger.Claim) {
 		findings = append(findings, Finding{Kind: kind, Name: entry.Pair.Name, Entry: entry, Claim: claim})
 	}
@@ -140,7 +140,7 @@ func (s *Survey) auditEntry(ctx context.Context, lookup *claimLookup, entry Entr
 	if changed && !missing && !reported && len(entry.Sidecar.Claims()) > 0 {
 		report(ClaimedChanged, ledger.Claim{})
 	}
-	for _, claim := range lookup.goneClaims(ctx, entry) {
+	for _, claim := range states.gone(entry) {
 		report(CertificateGone, claim)
 	}
 	return findings

@@ -31,12 +31,14 @@ type Choice struct {
 
 // PlanChosen plans the release of the chosen claims.
 func (s *Survey) PlanChosen(ctx context.Context, choice Choice) []Work {
-	lookup := s.newClaimLookup(dns.Cached)
+	states := s.claimStates(ctx, dns.Cached, func(_ Entry, claim ledger.Claim) bool {
+		return choice.SpareLive && choice.Matches(claim)
+	})
 	spared := func(entry Entry, claim ledger.Claim) bool {
 		if claim.Cert == "" || !choice.SpareLive {
 			return claim.Cert == "" && choice.ByAge
 		}
-		state := lookup.state(ctx, entry, claim)
+		state := states.of(entry, claim)
 		return state == active || state == notKnown
 	}
 	var plan []Work
@@ -66,14 +68,19 @@ func (s *Survey) PlanChosen(ctx context.Context, choice Choice) []Work {
 // that are left with no claim and that nothing needs, and the lifting of needless protections.
 // A plan that is to be applied must be confirmed, which takes some seconds.
 func (s *Survey) PlanSweep(ctx context.Context, confirm bool) []Work {
-	plan := s.sweepOf(ctx, dns.Cached)
+	// A CAA value also serves the certificates that come after its claim's.
+	onCNAME := func(entry Entry, _ ledger.Claim) bool { return entry.Pair.Type == dns.CNAME }
+	states := s.claimStates(ctx, dns.Cached, onCNAME)
+	plan := s.sweepOf(states)
 	if confirm && slices.ContainsFunc(plan, func(w Work) bool { return len(w.Claims) > 0 }) {
 		s.engine.Log(ctx, "making sure that the certificates are gone, and not just new")
 		if err := wait.Sleep(ctx, listingLag); err != nil {
 			s.gap(err)
 			return nil
 		}
-		plan = s.sweepOf(ctx, dns.Fresh)
+		plan = s.sweepOf(s.claimStates(ctx, dns.Fresh, func(entry Entry, claim ledger.Claim) bool {
+			return states.of(entry, claim) == gone
+		}))
 	}
 	plan = s.withLifts(ctx, s.decide(ctx, plan))
 	s.markUnneededProtections(ctx, plan)
@@ -85,12 +92,11 @@ func (s *Survey) PlanSweep(ctx context.Context, confirm bool) []Work {
 	return worthShowing(plan)
 }
 
-func (s *Survey) sweepOf(ctx context.Context, freshness dns.Freshness) []Work {
-	lookup := s.newClaimLookup(freshness)
+func (s *Survey) sweepOf(states claimStates) []Work {
 	return lo.Map(s.Readable(), func(entry Entry, _ int) Work {
 		var gone []ledger.Claim
-		if entry.Pair.Type == dns.CNAME { // A CAA value serves the certificates that come after its own, too.
-			gone = lookup.goneClaims(ctx, entry)
+		if entry.Pair.Type == dns.CNAME {
+			gone = states.gone(entry)
 		}
 		// A domain's name also covers other records, so only a name of this one alone vouches.
 		vouched := s.scope.names(entry.Pair.VouchingName())

@@ -51,21 +51,29 @@ func (s *Survey) ExplainName(ctx context.Context, name dns.Name, within []zones.
 
 // ExplainCertificate reads what concerns a certificate. It takes the place of [Survey.Read].
 func (s *Survey) ExplainCertificate(ctx context.Context, arn certs.ARN, within []zones.Selector) Explanation {
-	described, complete := s.describe(ctx, func(summary certs.Summary) bool { return summary.ARN == arn })
-	if len(described) == 0 {
-		if complete {
-			s.gap(s.whyNotListed(arn))
-		}
-		return Explanation{}
-	}
 	var explanation Explanation
-	names := lo.Map(described[0].Proofs, func(p certs.Proof, _ int) dns.Name { return p.Record.Name })
-	if names = lo.Uniq(lo.Compact(names)); len(names) > 0 {
+	described, names := s.describeNamed(ctx, arn)
+	if len(names) > 0 {
 		s.readAbove(ctx, Scope{Zones: within, Names: names})
 		explanation.Records = s.explainRecords(ctx, described)
 	}
-	explanation.Certificates = s.assessWhole(ctx, described)
+	if len(described) > 0 {
+		explanation.Certificates = s.assessWhole(ctx, described)
+	}
 	return explanation
+}
+
+// describeNamed gives certificates with the names of their records. One that is not found is a gap.
+func (s *Survey) describeNamed(ctx context.Context, arns ...certs.ARN) (_ []certs.Certificate, names []dns.Name) {
+	described, complete := s.describe(ctx, func(summary certs.Summary) bool { return slices.Contains(arns, summary.ARN) })
+	for _, certificate := range described {
+		arns = lo.Without(arns, certificate.ARN)
+		names = append(names, lo.Map(certificate.Proofs, func(p certs.Proof, _ int) dns.Name { return p.Record.Name })...)
+	}
+	if complete {
+		s.gap(lo.Map(arns, func(arn certs.ARN, _ int) error { return s.whyNotListed(arn) })...)
+	}
+	return described, lo.Uniq(lo.Compact(names))
 }
 
 func (s *Survey) whyNotListed(arn certs.ARN) error {

@@ -36,9 +36,9 @@ func onBed(t *testing.T, test func(*testing.T, bed)) {
 func (b bed) open() *Survey {
 	policy := certs.Policy{Regions: []certs.Region{"us-east-1"}}
 	settings := setup.Settings{AWS: b.AWS("key"), Policy: policy, Resolver: publicdns.Off}
-	accounts, err := setup.ConnectAccounts(b.T.Context(), settings, nil)
+	accounts, err := setup.ConnectAccounts(b.T.Context(), settings, setup.Reach{})
 	require.NoError(b.T, err)
-	return New(accounts.Engines)
+	return New(accounts.Engine)
 }
 
 func (b bed) survey(scope Scope) *Survey {
@@ -140,7 +140,7 @@ func TestEveryLinkOfAChainIsProtectedAndNoneIsRepairedOver(t *testing.T) {
 		assert.Empty(t, b.sweep().Gaps())
 		assert.ElementsMatch(t, []string{name, "end.example.com"}, b.Protected(b.Zone))
 		assert.Empty(t, b.survey(Scope{}).Unused(t.Context()))
-		repairs := b.survey(Scope{Names: []dns.Name{"example.com"}}).PlanRepair(t.Context())
+		repairs := New(b.survey(Scope{}).engine).PlanRepair(t.Context(), Scope{Names: []dns.Name{"example.com"}})
 		assert.Empty(t, repairs.Plan)
 		assert.Empty(t, repairs.Occupied)
 	})
@@ -187,7 +187,7 @@ func TestAMigratedRecordStaysAndLosesItsProtectionWithItsLastClaim(t *testing.T)
 		b.protect()
 		b.sweep()
 		assert.Len(t, b.Protected(b.Zone), 1)
-		assert.Len(t, b.survey(Scope{}).PlanAdopt(t.Context()), 1)
+		assert.Len(t, b.survey(Scope{}).PlanAdopt(t.Context(), false), 1)
 
 		b.DeleteCertificate(arn)
 		assert.Equal(t, CertificateGone, b.survey(Scope{}).Audit(t.Context())[0].Kind)

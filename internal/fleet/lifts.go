@@ -39,7 +39,7 @@ func (s *Survey) withLifts(ctx context.Context, plan []Work) []Work {
 		protected, err := zone.protections(ctx)
 		if errors.Is(err, dns.ErrDenied) {
 			// Whoever may not list protections has made none, and one that is in the way still shows as a refusal.
-			s.note("These credentials may not list protections, so none was lifted.")
+			s.Note("These credentials may not list protections, so none was lifted.")
 		} else {
 			s.gap(err)
 		}
@@ -65,7 +65,7 @@ func (s *Survey) withLifts(ctx context.Context, plan []Work) []Work {
 func (s *Survey) markUnneededProtections(ctx context.Context, plan []Work) {
 	candidates := map[*Work]dns.Record{}
 	for i, work := range plan {
-		if work.Lift == NoLift && work.leavesUnheld() && s.accountTagged(ctx, accountOf(work.protection)) != nil {
+		if work.Lift == NoLift && work.leavesUnheld() && s.covers(ctx, accountOf(work.protection)) {
 			candidates[&plan[i]] = work.record()
 		}
 	}

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,8 @@ type Guard struct {
 	// Certificates counts those in use or exported that need the record.
 	Certificates int
 	State        GuardState
+	// account is the one that may lift it.
+	account ledger.AccountTag
 }
 
 // PlanProtect plans a protection for each existing CNAME that has a claim, or
@@ -46,23 +49,26 @@ func (s *Survey) PlanProtect(ctx context.Context) []Guard {
 	for _, zone := range s.zones {
 		wanted[zone] = map[dns.Name]Guard{}
 	}
-	want := func(entry Entry, certificates int, state GuardState) {
-		guard := Guard{Zone: entry.Zone, Name: entry.Pair.Name, Certificates: certificates, State: state}
+	if len(s.accounts(ctx)) == 0 {
+		return nil // A protection says whose it is.
+	}
+	want := func(entry Entry, certificates []certs.Certificate, state GuardState) {
+		guard := Guard{Zone: entry.Zone, Name: entry.Pair.Name, Certificates: len(certificates), State: state}
+		if guard.account = cmp.Or(entry.Sidecar.Account(), s.identified[0].Tag()); len(certificates) > 0 {
+			guard.account = certificates[0].ARN.Tag()
+		}
 		wanted[entry.Zone][entry.Pair.Name] = guard
 	}
 	for _, entry := range s.claimedCNAMEs(ctx) {
-		want(entry, 0, GuardPlanned)
+		want(entry, nil, GuardPlanned)
 	}
 	for _, need := range s.requiredNeeds(ctx, certs.Summary.Active) {
 		if len(need.chain) == 0 {
-			want(need.Entry, len(need.Certificates), GuardNoRecord)
+			want(need.Entry, need.Certificates, GuardNoRecord)
 		}
 		for _, link := range need.chain {
-			want(link, len(need.Certificates), GuardPlanned)
+			want(link, need.Certificates, GuardPlanned)
 		}
-	}
-	if len(s.accounts(ctx)) == 0 {
-		return nil // A protection says whose it is.
 	}
 	return s.planGuards(ctx, func(zone *Zone, protected protections) []Guard {
 		if _, can := zone.Protector(); !can {
@@ -103,7 +109,7 @@ func (s *Survey) claimedCNAMEs(ctx context.Context) []Entry {
 		return untagged(entry, i) && len(users[entry.record()]) == 0
 	})
 	if len(ours) < len(claimed) {
-		s.note("Claimed records that no certificate of this account lists are left out. To protect one, give its --name.")
+		s.Note("Claimed records that no certificate of this account lists are left out. To protect one, give its --name.")
 	}
 	return ours
 }
@@ -182,9 +188,8 @@ func (s *Survey) applyMakes(ctx context.Context, zone *Zone, guards []*Guard) {
 	if len(guards) == 0 {
 		return
 	}
-	tag := s.accounts(ctx)[0].Tag()
 	protected, err := zone.ensureProtected(ctx, lo.Map(guards, func(g *Guard, _ int) dns.Protection {
-		return newProtection(g.Name, tag)
+		return newProtection(g.Name, g.account)
 	}))
 	unmade := GuardOverQuota
 	if err != nil && !errors.Is(err, dns.ErrQuota) {
@@ -197,7 +202,7 @@ func (s *Survey) applyMakes(ctx context.Context, zone *Zone, guards []*Guard) {
 		}
 	}
 	// A record may have gone since the survey, and its protection would block the next claim.
-	made := lo.Filter(guards, func(g *Guard, _ int) bool { return accountOf(protected[g.Name]) == tag })
+	made := lo.Filter(guards, func(g *Guard, _ int) bool { return accountOf(protected[g.Name]) == g.account })
 	read, err := zone.readNow(ctx, guardedNames(made))
 	if err != nil {
 		s.gap(err)

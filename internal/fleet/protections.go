@@ -80,7 +80,7 @@ func (s *Survey) liftable(ctx context.Context, zone *Zone, protected protections
 	for _, name := range slices.Sorted(maps.Keys(protected)) {
 		switch tag := accountOf(protected[name]); {
 		case !isOurs(protected[name]) || !s.scope.covers(cnameKey(name)):
-		case tag == "" || len(s.scope.Names) > 0 || s.accountTagged(ctx, tag) != nil:
+		case tag == "" || len(s.scope.Names) > 0 || s.covers(ctx, tag):
 			liftable = append(liftable, protected[name])
 		case len(s.identified) > 0:
 			s.outOfScope(zone.entry(cnameKey(name)))

@@ -85,7 +85,7 @@ func (s *Survey) assess(ctx context.Context, described []certs.Certificate, name
 		}
 	}
 	if s.checker.Resolver.Off() {
-		s.note("The resolver is off, so delegations and CAA sets outside the zones in reach were not checked.")
+		s.Note("The resolver is off, so delegations and CAA sets outside the zones in reach were not checked.")
 	}
 	all := inParallel(ctx, s, "checking certificate", described, func(certificate certs.Certificate) Assessed {
 		var outside []dns.Name
@@ -99,7 +99,7 @@ func (s *Survey) assess(ctx context.Context, described []certs.Certificate, name
 		}
 		assessment := checker.Assess(ctx, certificate)
 		if len(outside) > 0 {
-			s.note(fmt.Sprintf("Outside --zone, and so not judged for %s: %s.", certificate.ARN, text.Join(outside)))
+			s.Note(fmt.Sprintf("Outside --zone, and so not judged for %s: %s.", certificate.ARN, text.Join(outside)))
 		}
 		for _, problem := range assessment.Problems {
 			if problem.Kind == renewal.NotChecked && !errors.Is(problem.Err, certificate.Unread) {

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,28 +39,55 @@ type Repairs struct {
 	NoValue []Entry
 	// Occupied are named by the scope, but hold something else.
 	Occupied []Need
+	// Unasked are missing and unclaimed, though a certificate in use needs them.
+	Unasked []Need
+	// Pending are missing and named by the scope, but only for certificates that anyone may have asked for.
+	Pending []Need
 }
 
-// PlanRepair plans to put back each missing CNAME that is claimed, or that a pending renewal
-// waits for. If the scope has names, it is enough that a certificate in use needs the record.
-func (s *Survey) PlanRepair(ctx context.Context) Repairs {
-	missing := lo.Filter(s.Readable(), func(e Entry, _ int) bool { return e.claimedAndMissing() })
-	domains := map[dns.Name]bool{}
-	for _, entry := range missing {
-		domains[entry.Pair.Name.Parent()] = true
+// readForRepair reads the scope, with each of its certificates replaced by that one's records.
+func (s *Survey) readForRepair(ctx context.Context, scope Scope) bool {
+	if len(scope.Certificates) > 0 {
+		described, names := s.describeNamed(ctx, scope.Certificates...)
+		for _, certificate := range described {
+			switch chosen, err := certs.HasRecords(certificate); {
+			case certificate.Status.Dead():
+				s.gap(&certs.DeadError{Certificate: certificate})
+			case !chosen:
+				s.gap(cmp.Or(err, error(&renewal.UnclearError{ARN: certificate.ARN})))
+			}
+		}
+		if scope.Names = slices.Concat(scope.Names, names); len(scope.Names) == 0 {
+			return false // No name would mean every name.
+		}
 	}
-	needs := s.needs(ctx, func(c certs.Summary) bool {
-		return c.Active() || c.MayName(func(domain dns.Name) bool { return domains[domain] })
-	})
+	s.Read(ctx, scope)
+	return true
+}
+
+// PlanRepair takes the place of [Survey.Read]. It plans to put back each missing CNAME that is claimed, that a
+// pending renewal waits for, or that a certificate of the scope needs. If the scope has names, it is enough
+// that a certificate in use needs the record.
+func (s *Survey) PlanRepair(ctx context.Context, scope Scope) (repairs Repairs) {
+	if !s.readForRepair(ctx, scope) {
+		return repairs
+	}
+	missing := lo.Filter(s.Readable(), func(e Entry, _ int) bool { return e.claimedAndMissing() })
+	domains := lo.KeyBy(missing, func(entry Entry) dns.Name { return entry.Pair.Name.Parent() })
 	named := len(s.scope.Names) > 0
+	needs := s.needs(ctx, func(c certs.Summary) bool {
+		return named || c.Active() || c.MayName(func(domain dns.Name) bool { return lo.HasKey(domains, domain) })
+	})
 	s.requirePlaced(lo.Filter(needs, func(n Need, _ int) bool { return named || n.awaited() }))
 	s.requireMatches(ctx, certificatesOf(needs), s.Entries)
-
-	var repairs Repairs
 	planned := map[claims.Place]bool{}
 	for _, need := range needs {
-		asked := named && need.active()
-		switch {
+		byARN := slices.ContainsFunc(need.Certificates, func(c certs.Certificate) bool {
+			return slices.Contains(scope.Certificates, c.ARN)
+		})
+		switch asked := byARN || named && need.active(); {
+		case need.Zone == nil && byARN:
+			s.gap(need.Unplaced)
 		case need.Zone == nil || need.Err != nil || len(need.chain) > 0:
 		case need.Pair.Set().Exists() || len(need.Pair.Obstacles()) > 0:
 			if asked {
@@ -70,6 +98,10 @@ func (s *Survey) PlanRepair(ctx context.Context) Repairs {
 			repairs.Plan = append(repairs.Plan, Work{Entry: need.Entry, Action: restore, asRead: true})
 			planned[need.Place()] = true
 			s.noteDelegation(ctx, need.Zone)
+		case named:
+			repairs.Pending = append(repairs.Pending, need)
+		case need.active():
+			repairs.Unasked = append(repairs.Unasked, need)
 		}
 	}
 	repairs.Plan = worthShowing(s.withLifts(ctx, s.decide(ctx, repairs.Plan)))
@@ -84,30 +116,8 @@ func (s *Survey) noteDelegation(ctx context.Context, zone *Zone) {
 	}
 	_, err := s.engine.Zones.Confirm(ctx, zone.Listed)
 	if _, elsewhere := errors.AsType[*zones.ElsewhereError](err); elsewhere {
-		s.note(fmt.Sprintf("Note that %v. %s", err, renewal.ElsewhereRemedy))
+		s.Note(fmt.Sprintf("Note that %v. %s", err, renewal.ElsewhereRemedy))
 	} else {
 		s.gap(err)
 	}
-}
-
-// PlanAdopt plans to let the last release delete each record of ACM's that was
-// made elsewhere, once every live certificate that lists it holds a claim.
-func (s *Survey) PlanAdopt(ctx context.Context) []Work {
-	external := lo.Filter(s.Readable(), func(e Entry, _ int) bool {
-		return ledger.IsACM(e.record()) && e.Pair.Origin() == ledger.External && s.inAccounts(ctx, e)
-	})
-	users, complete := s.users(ctx, recordsOf(external))
-	if !complete {
-		s.gap(fmt.Errorf("not every certificate could be seen, so none of the %d records that were made elsewhere "+
-			"is adopted", len(external)))
-		return nil
-	}
-	return worthShowing(s.decide(ctx, lo.Map(external, func(entry Entry, _ int) Work {
-		need := Need{Entry: entry, Certificates: users[entry.record()]}
-		work := Work{Entry: entry, Waiting: need.Unclaimed(), asRead: true}
-		if len(need.Certificates) > 0 && len(work.Waiting) == 0 {
-			work.Action = ledger.Adopt{}
-		}
-		return work
-	})))
 }

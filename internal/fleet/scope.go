@@ -20,6 +20,8 @@ type Scope struct {
 	Zones []zones.Selector
 	// Names are those of records, or of the domains that validation records are for.
 	Names []dns.Name
+	// Certificates stand for the names of their records. Only a repair takes them.
+	Certificates []certs.ARN
 }
 
 func (s Scope) covers(key ledger.Key) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
+	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
@@ -30,15 +31,18 @@ type Survey struct {
 	// Entries has one element per sidecar, sorted by zone and name.
 	Entries []Entry
 
-	// engines has one element per account. They share their zones and resolver, and engine is the first.
-	engines []*claims.Engine
+	// MayHaveNone means that an account with no certificate for the zones is no sign of wrong credentials.
+	MayHaveNone bool
+
 	engine  *claims.Engine
+	covered certs.Accounts
 	checker renewal.Checker
 	scope   Scope
 	zones   []*Zone
 
 	identifying, listing sync.Once
 	identified           []*account
+	byTag                map[ledger.AccountTag][]*account
 
 	tally
 }
@@ -92,12 +96,11 @@ func byZone(a, b zones.Listed) int {
 	return cmp.Or(cmp.Compare(a.Info.Name, b.Info.Name), cmp.Compare(a.ID, b.ID))
 }
 
-// New makes no request. It takes one engine per account, and only a survey of one account may write.
-func New(engines []*claims.Engine) *Survey {
-	first := engines[0]
-	checker := renewal.Checker{Margin: renewal.DefaultMargin,
-		Witness: renewal.Witness{Zones: first.Zones, Resolver: first.Resolver}}
-	return &Survey{engines: engines, engine: first, checker: checker}
+// New makes no request.
+func New(engine *claims.Engine) *Survey {
+	witness := renewal.Witness{Zones: engine.Zones, Resolver: engine.Resolver}
+	checker := renewal.Checker{Margin: renewal.DefaultMargin, Witness: witness}
+	return &Survey{engine: engine, covered: engine.Accounts.Covered(), checker: checker}
 }
 
 // DoubtZones sets [renewal.Checker.Unlisted].
@@ -111,7 +114,7 @@ func (s *Survey) Read(ctx context.Context, scope Scope) {
 	s.scope = scope
 	listed := lo.UniqBy(s.listZones(ctx), func(z zones.Listed) dns.ZoneID { return z.ID })
 	if len(listed) == 0 && len(s.Gaps()) == 0 {
-		s.note("No zone is in reach. If yours are elsewhere, give --dns-role, --cloudflare or --rfc2136.")
+		s.Note("No zone is in reach. If yours are elsewhere, give --dns-role, --cloudflare or --rfc2136.")
 	}
 	slices.SortFunc(listed, byZone)
 	s.zones = lo.Compact(inParallel(ctx, s, "reading zone", listed, func(zone zones.Listed) *Zone {
@@ -159,7 +162,7 @@ func (s *Survey) listZones(ctx context.Context) (all []zones.Listed) {
 		add(directory.All(ctx))
 		return all
 	}
-	if len(s.engines) > 1 {
+	if len(s.covered) > 1 {
 		// Only the whole list shows which account has which zone, and which account did not answer.
 		_, failures := directory.All(ctx)
 		s.gap(slices.DeleteFunc(failures, func(err error) bool {

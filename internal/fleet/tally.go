@@ -27,7 +27,8 @@ func (t *tally) gap(errs ...error) {
 	t.gaps = append(t.gaps, lo.Compact(errs)...)
 }
 
-func (t *tally) note(sentence string) {
+// Note adds a sentence to [Survey.Notes].
+func (t *tally) Note(sentence string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.notes = append(t.notes, sentence)

@@ -74,8 +74,8 @@ func (s *Survey) requireTied(ctx context.Context, described []certs.Certificate)
 			listed[proof.Record.Name] = true
 		}
 	}
-	if len(records) == 0 || slices.ContainsFunc(records, func(entry Entry) bool {
-		return listed[entry.Pair.Name] || s.accountTagged(ctx, entry.Sidecar.Account()) != nil
+	if s.MayHaveNone || len(records) == 0 || slices.ContainsFunc(records, func(entry Entry) bool {
+		return listed[entry.Pair.Name] || s.covers(ctx, entry.Sidecar.Account())
 	}) {
 		return
 	}

@@ -71,32 +71,15 @@ func withActions(plan []Work) []*Work {
 
 // decide fills in the outcomes, and drops the actions that would change nothing.
 func (s *Survey) decide(ctx context.Context, plan []Work) []Work {
-	engines := s.engines
-	if len(engines) > 1 && len(s.accounts(ctx)) > 0 {
-		engines = lo.Map(s.identified, func(account *account, _ int) *claims.Engine { return account.engine })
-	}
-	all := withActions(plan)
-	undecided := all
-	// What one account cannot judge is put to the next.
-	for _, engine := range engines {
-		done := 0
-		for works := range slices.Chunk(undecided, stepsAtOnce) {
-			s.engine.Log(ctx, fmt.Sprintf("checking record %d of %d", done+1, len(undecided)))
-			for i, outcome := range engine.Decide(ctx, stepsOf(works)) {
-				works[i].Outcome = outcome
+	all, done := withActions(plan), 0
+	for works := range slices.Chunk(all, stepsAtOnce) {
+		s.engine.Log(ctx, fmt.Sprintf("checking record %d of %d", done+1, len(all)))
+		for i, outcome := range s.engine.Decide(ctx, stepsOf(works)) {
+			if s.record(ctx, works[i], writer.Result{Outcome: outcome}); !outcome.Changed {
+				works[i].Action = nil
 			}
-			done += len(works)
 		}
-		undecided = lo.Filter(undecided, func(work *Work, _ int) bool {
-			reason := work.Outcome.Kept.Reason
-			return reason == ledger.KeptOtherAccount || reason == ledger.KeptAccountUnknown
-		})
-	}
-	for _, work := range all {
-		s.record(ctx, work, writer.Result{Outcome: work.Outcome})
-		if !work.Outcome.Changed {
-			work.Action = nil
-		}
+		done += len(works)
 	}
 	return plan
 }

@@ -1,6 +1,10 @@
 package ledger
 
-import "terraform-provider-shared/internal/dns"
+import (
+	"cmp"
+
+	"terraform-provider-shared/internal/dns"
+)
 
 // Restore puts back a missing CNAME, with no claim of its own. It never overwrites.
 type Restore struct {
@@ -32,11 +36,21 @@ func (r Restore) apply(before draft, _ stepContext) (draft, Outcome) {
 }
 
 // Adopt lets the last release delete a claimed record that was made elsewhere.
-type Adopt struct{}
+type Adopt struct {
+	// Account and Cert, if set, are those of a certificate that lists the record, which then needs no claim.
+	Account AccountTag
+	Cert    CertRef
+}
 
-func (Adopt) apply(before draft, _ stepContext) (draft, Outcome) { //nolint:unparam // It is an Action.
-	if len(before.sidecar.Claims()) == 0 || before.notOurs().Reason != KeptExternal {
+func (a Adopt) apply(before draft, _ stepContext) (draft, Outcome) { //nolint:unparam // It is an Action.
+	if record, exists := before.Find(); exists && before.sidecar == nil && a.Account != "" {
+		before.sidecar = newSidecar()
+		before = before.withHeader("target", digest(record.Value, headerDigestLength))
+	}
+	if len(before.sidecar.Claims()) == 0 && a.Account == "" || before.notOurs().Reason != KeptExternal {
 		return before, Outcome{}
 	}
+	before.sidecar = before.sidecar.withRegionsOf(a.Cert)
+	before = before.withHeader("account", string(cmp.Or(a.Account, before.sidecar.Account())))
 	return before.withHeader("origin", string(Created)), Outcome{}
 }

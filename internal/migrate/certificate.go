@@ -92,10 +92,10 @@ func issuersOf(origins []*origin) (issuers []need) {
 		}
 		for _, request := range requests {
 			if via, err := request.config("aws"); err == nil {
-				route, _ := request.module.route(via, nil)
+				route, _ := request.module.route(via)
 				issuers = append(issuers, route...)
 			}
 		}
 	}
-	return issuers
+	return lo.UniqBy(issuers, need.key)
 }

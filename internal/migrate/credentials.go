@@ -9,8 +9,10 @@ import (
 	"github.com/samber/lo"
 )
 
+const dnsOnly = "These credentials may not see the certificates, and a destroy then keeps the records."
+
 var (
-	// identitySettings decide whose credentials a configuration has, and otherSettings do not.
+	// identitySettings decide whose credentials a configuration has, with the profile first. otherSettings do not.
 	identitySettings = []string{
 		"profile", "access_key", "secret_key", "token", "shared_config_files", "shared_credentials_files",
 	}
@@ -32,10 +34,9 @@ var (
 // The zero value stands for a configuration with no block, which takes everything from the environment.
 type credentials struct {
 	settings []string
-	// identity holds those of the settings that say whose credentials they are, without their layout.
-	identity []string
-	// finalRole is the last assume_role block as a dns_role block, if it is sure to name a role.
-	finalRole string
+	// base and profile say whose credentials they are before any of the roles. Only base has no layout.
+	base, profile string
+	roles         []block
 }
 
 func readCredentials(provider block) (c credentials, err error) {
@@ -43,27 +44,54 @@ func readCredentials(provider block) (c credentials, err error) {
 		return c, err
 	}
 	c.settings = provider.arguments(slices.Concat(identitySettings, otherSettings, []string{"api_token", "base_url"}))
-	identity := provider.arguments(identitySettings)
-	slices.Sort(identity)
-	var roles []string
+	c.profile = lo.FirstOrEmpty(provider.arguments(identitySettings[:1]))
+	base := slices.Sorted(slices.Values(provider.arguments(identitySettings[1:])))
 	for _, b := range provider.nested() {
 		switch {
+		case b.is("assume_role"), b.is("dynamic", "assume_role"):
+			c.settings, c.roles = append(c.settings, "\n"+b.source(b.Range())), append(c.roles, b)
 		case b.isRole():
-			roles, c.finalRole = append(roles, b.source(b.Range())), ""
-			arns := provider.origins(b.expr("role_arn"))
-			if b.is("assume_role") && b.expr("role_arn") != nil && !slices.ContainsFunc(arns, (*origin).isBlank) {
-				c.finalRole = "\ndns_role" + strings.TrimPrefix(last(roles), "assume_role")
-			}
-			c.settings = append(c.settings, "\n"+last(roles))
+			c.settings, base = append(c.settings, "\n"+b.source(b.Range())), append(base, b.source(b.Range()))
 		case b.is("endpoints") && len(b.arguments(endpoints)) > 0:
 			c.settings = append(c.settings, "\n"+blockText("endpoints", b.arguments(endpoints)...))
-			identity = append(identity, last(c.settings))
+			base = append(base, last(c.settings))
 		}
 	}
-	for _, part := range append(identity, roles...) {
-		c.identity = append(c.identity, strings.Join(strings.Fields(part), ""))
-	}
+	c.base = withoutLayout(base...)
 	return c, nil
+}
+
+func withoutLayout(texts ...string) string {
+	return strings.Join(strings.Fields(strings.Join(texts, "")), "")
+}
+
+// identity is equal for equal credentials.
+func (c credentials) identity() string {
+	roles := lo.Map(c.roles, func(b block, _ int) string { return b.source(b.Range()) })
+	return c.base + withoutLayout(c.profile) + withoutLayout(roles...)
+}
+
+// dnsRole gives the block that leads from the issuer's credentials to these, or "" if none can.
+func (c credentials) dnsRole(issuer credentials) string {
+	var lines []string
+	before, isSure := c, false
+	if role := last(c.roles); role.Block != nil {
+		if role.is("dynamic") {
+			return ""
+		}
+		lines, before.roles = role.arguments(role.parts()), c.roles[:len(c.roles)-1]
+		isSure = role.expr("role_arn") != nil && !slices.ContainsFunc(role.origins(role.expr("role_arn")), (*origin).isBlank)
+	}
+	switch {
+	case isSure && before.identity() == issuer.identity():
+	case len(before.roles) > 0, c.base != issuer.base, c.profile == "" && issuer.profile != "":
+		return ""
+	case withoutLayout(c.profile) == withoutLayout(issuer.profile):
+		lines = append(lines, "from_base_credentials = true")
+	default:
+		lines = append(lines, c.profile)
+	}
+	return "\n" + strings.ReplaceAll(blockText("dns_role", lines...), "\n", "\n"+indentStep)
 }
 
 func (b block) isRole() bool {
@@ -112,16 +140,16 @@ func (b block) arguments(wanted []string) (lines []string) {
 // counterpartSettings gives the settings for the counterpart of a configuration. Before it deletes a record, this
 // provider looks for certificates that need it, so it gets the credentials of their account wherever that is possible.
 func counterpartSettings(c config, own credentials, issuers []credentials) []string {
-	isOneIssuer := every(issuers, func(issuer credentials) bool {
-		return slices.Equal(issuer.identity, issuers[0].identity)
-	})
-	switch {
-	case c.provider == "cloudflare":
+	if c.provider == "cloudflare" {
 		return append(slices.Clone(last(issuers).settings), "\n"+blockText("cloudflare", own.settings...))
-	case isOneIssuer && own.finalRole != "" && slices.Equal(own.identity[:len(own.identity)-1], issuers[0].identity):
-		return append(slices.Clone(issuers[0].settings), own.finalRole)
+	} else if len(issuers) == 0 || slices.ContainsFunc(issuers, func(i credentials) bool {
+		return i.identity() == own.identity()
+	}) {
+		return own.settings
+	} else if role := own.dnsRole(issuers[0]); role != "" {
+		return append(slices.Clone(issuers[0].settings), role)
 	}
-	return own.settings
+	return append([]string{"# " + dnsOnly}, own.settings...)
 }
 
 func blockText(header string, parts ...string) string {

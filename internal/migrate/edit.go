@@ -17,6 +17,7 @@ const indentStep = "  "
 
 var (
 	firstIndent = regexp.MustCompile(`\{\r?\n([ \t]+)\w`)
+	lineComment = regexp.MustCompile(`^\s*(#|//)`)
 	ownIndent   = regexp.MustCompile(`(?m)^(  )+`)
 	// restOfLine takes in the whole of a comment that starts on the line.
 	restOfLine = regexp.MustCompile(`^(?:[ \t,]|(?s:/\*.*?\*/))*[^\r\n]*`)
@@ -92,14 +93,13 @@ func (f *file) comments(parts ...hcl.Range) (lines string) {
 	return lines
 }
 
-// remove takes the line of an argument or a block with it, unless a comment is there too. Comments inside it stay.
+// remove takes the lines of an argument or a block with it, unless something else is there too.
 func (f member) remove(r hcl.Range) edit {
-	from, to, text, kept := r.Start.Byte, r.End.Byte, f.file.text, f.file.comments(r)
+	from, to, text := r.Start.Byte, r.End.Byte, f.file.text
 	if !f.file.blank(f.file.lineStart(from), from) || !f.file.blank(to, f.file.lineEnd(to)) {
-		return f.edit(from, len(text)-len(bytes.TrimLeft(text[to:], " \t")), kept)
+		return f.edit(from, len(text)-len(bytes.TrimLeft(text[to:], " \t")), "")
 	}
-	kept = strings.TrimRight(f.file.indent(from)+kept, " \t")
-	return f.edit(f.file.lineStart(from), to+bytes.IndexByte(text[to:], '\n')+1, kept)
+	return f.edit(f.file.lineStart(from), to+bytes.IndexByte(text[to:], '\n')+1, "")
 }
 
 // removeBlock takes an empty line after the block with it.
@@ -110,10 +110,18 @@ func (b block) removeBlock() edit {
 	return removal
 }
 
+// removeArguments takes the comments above and beside each with it, since they would be about nothing.
 func (b block) removeArguments(names ...string) (edits []edit) {
 	for _, name := range names {
 		if attribute := b.Body.Attributes[name]; attribute != nil {
-			edits = append(edits, b.remove(attribute.SrcRange))
+			r, f := attribute.SrcRange, b.file
+			if line := f.lineStart(r.Start.Byte); f.blank(line, r.Start.Byte) {
+				for ; lineComment.Match(f.text[f.lineStart(line-1):line]); line = f.lineStart(line - 1) {
+					r.Start.Byte = f.lineStart(line - 1)
+				}
+				r.End.Byte = f.lineEnd(r.End.Byte)
+			}
+			edits = append(edits, b.remove(r))
 		}
 	}
 	return edits
@@ -182,7 +190,7 @@ func apply(edits []edit) map[*file][]byte {
 			done = max(done, s.to)
 		}
 		if f.isNew {
-			changed[f] = bytes.TrimLeft(text, "\r\n")
+			changed[f] = hclwrite.Format(bytes.TrimLeft(text, "\r\n"))
 			continue
 		}
 		text = append(text, f.text[done:]...)

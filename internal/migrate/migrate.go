@@ -75,7 +75,11 @@ func (t *Tree) Plan() Result {
 	w, changed := settle(sites, options)
 
 	result := Result{Files: map[Path][]byte{}, Unconfigured: lo.Uniq(w.unconfigured)}
-	maps.Copy(result.Files, acm.files)
+	if slices.ContainsFunc(modules, acm.isCalled) || slices.ContainsFunc(left, func(l Left) bool {
+		return l.What == unitSource
+	}) {
+		maps.Copy(result.Files, acm.files)
+	}
 	for f, text := range changed {
 		result.Files[f.path] = text
 	}
@@ -109,10 +113,12 @@ func (s *site) rewrite(acm replacement, usesRoute53 map[*module]bool) error {
 	}
 	via.besideRoute53 = via.provider == "cloudflare" &&
 		slices.ContainsFunc(s.module.lineage(), func(m *module) bool { return usesRoute53[m] })
-	if s.needs, err = s.module.route(via, nil); err != nil {
+	if s.needs, err = s.module.route(via); err != nil {
 		return err
 	}
-	if s.is("module") {
+	if err = s.checkDomainsInZone(); err != nil {
+		return err
+	} else if s.is("module") {
 		err = s.rewriteCall(acm)
 	} else {
 		err = cmp.Or(s.rewriteRecord(via), s.module.checkPins(movesBetweenTypes))
@@ -191,6 +197,15 @@ func (w *wiring) notes(files map[Path][]byte) []string {
 	if roots := len(lo.Uniq(w.owned)); roots > 1 && !strings.Contains(w.options.Owner, pathPlaceholder) {
 		notes = append(notes, fmt.Sprintf("%d roots get the same owner. To tell their claims apart, put %s in --owner.",
 			roots, pathPlaceholder))
+	}
+	written := fmt.Sprint(slices.Collect(maps.Values(w.generated)), lo.Map(w.edits, func(e edit, _ int) string {
+		return e.text
+	}))
+	if strings.Contains(written, "dns_role {") {
+		notes = append(notes, "A dns_role block was written. It takes the place of SHARED_DNS_ROLE_ARN.")
+	}
+	if strings.Contains(written, dnsOnly) {
+		notes = append(notes, "Where a new provider block says so, give it the certificates' credentials and a dns_role.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if name.hasSuffix(overrideFile) {

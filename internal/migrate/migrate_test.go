@@ -348,11 +348,13 @@ func TestAHiddenFolderIsNamed(t *testing.T) {
 	assert.Equal(t, []string{`The hidden folder ".infra" was skipped. Run migrate on it too.`}, result.Notes)
 }
 
-func TestWhatIsDroppedLeavesItsCommentsOrANote(t *testing.T) {
+func TestWhatIsDroppedLeavesNoStaleComment(t *testing.T) {
 	after := migrated(t, files{"a.tf": replace(sound, "type ", "lifecycle {\nignore_changes = [\n# One.\nttl]\n}\ntype ") +
 		"import {\n# Two.\nto = aws_route53_record.a\nid = \"#3\" // Three.\n}\n"})["a.tf"]
 	assert.Contains(t, after, "# One.\ncreate_before_destroy = true\n")
-	assert.True(t, strings.HasSuffix(after, "}\n# Two.\n// Three.\n"), after)
+	assert.NotRegexp(t, "Two|Three", after)
+	after = migrated(t, files{"a.tf": replace(sound, "type ", "# Four.\nallow_overwrite = true # Five.\ntype ")})["a.tf"]
+	assert.NotRegexp(t, "Four|Five", after)
 
 	tagged := replace(sound, "aws_route53", "cloudflare", "records  = [", "tags = []\nvalue = ", "_value]", "_value")
 	says(t, plan(t, files{"a.tf": tagged}, options).Notes[0], "a.tf:2: Records made from now on get no comment")
@@ -463,16 +465,19 @@ func TestACallKeepsItsVersionsValidationMethod(t *testing.T) {
 	}
 }
 
-func TestOnlyOneMoreRoleBecomesADNSRole(t *testing.T) {
+func TestTheCertificatesCredentialsGetADNSRole(t *testing.T) {
 	const role = "assume_role { role_arn = \"dns\" }\n"
 	const app = "assume_role { role_arn = \"app\" }\n"
 	for _, test := range []struct{ certificate, records, want string }{
 		{records: role, want: `DNS. dns_role { role_arn = "dns" } }`},
 		{certificate: `profile = "a"`, records: "profile = \"a\"\n" + role, want: `profile = "a" dns_role {`},
 		{certificate: app, records: replace(app, " ", "") + role, want: `"app" } dns_role {`},
-		{certificate: app, records: role, want: `DNS. assume_role { role_arn = "dns" } }`},
-		{certificate: `profile = "a"`, records: "profile = \"b\"\n" + role, want: `profile = "b" assume_role {`},
-		{records: `assume_role { role_arn = var.on ? "dns" : null }`, want: `DNS. assume_role {`},
+		{certificate: app, records: role, want: `"app" } dns_role { role_arn = "dns" from_base_credentials = true } }`},
+		{certificate: `profile = "a"`, records: "profile = \"b\"\n" + role, want: `profile = "a" dns_role { role_arn = "dns" profile = "b" }`},
+		{records: `assume_role { role_arn = var.on ? "dns" : null }`, want: `null from_base_credentials = true }`},
+		{certificate: app, want: `"app" } dns_role { from_base_credentials = true }`},
+		{certificate: `profile = "a"`, records: `profile = "b"`, want: `profile = "a" dns_role { profile = "b" }`},
+		{certificate: `profile = "a"`, records: role, want: `may not see the certificates`},
 	} {
 		after := migrated(t, files{
 			"a.tf": replace(sound, "type ", "provider = aws.dns\ntype "),

@@ -22,6 +22,10 @@ type module struct {
 	dir     Path
 	members []member
 	blocks  []block
+	// byHeader has each block under its type, and under that with each run of its first labels.
+	byHeader map[string][]block
+	// concerned has the blocks that may refer to each record. It is made on first use.
+	concerned map[string][]block
 	// callers are the module blocks that call it, and children are the local modules that it calls, by label.
 	callers  []block
 	children map[string]*module
@@ -66,7 +70,7 @@ func (f member) isOverwritten() bool {
 
 func newModule(tree *Tree, dir Path) *module {
 	return &module{
-		tree: tree, dir: dir,
+		tree: tree, dir: dir, byHeader: map[string][]block{},
 		children: map[string]*module{}, newFiles: map[Path]*file{}, pinResults: map[requirement]error{},
 	}
 }
@@ -78,12 +82,16 @@ func (m *module) add(entry Path, f *file) {
 		// A test's provider blocks are not the module's.
 		if !testName.MatchString(entry.base()) || b.Type != "provider" {
 			m.blocks = append(m.blocks, block{Block: b, member: added})
+			for i := range len(b.Labels) + 1 {
+				header := b.Type + " " + strings.Join(b.Labels[:i], " ")
+				m.byHeader[header] = append(m.byHeader[header], last(m.blocks))
+			}
 		}
 	}
 }
 
 func (m *module) all(kind string, labels ...string) []block {
-	return lo.Filter(m.blocks, func(b block, _ int) bool { return b.is(kind, labels...) })
+	return slices.Clip(m.byHeader[kind+" "+strings.Join(labels, " ")])
 }
 
 // settings gives the blocks of some kinds inside the terraform blocks.
@@ -110,7 +118,8 @@ func (m *module) awaitsFiles() bool {
 // isRoot reports whether there is evidence that Terraform is run in this folder.
 // A provider block with an alias is none: modules have those for a second region, and inherit the rest.
 func (m *module) isRoot() bool {
-	hasEvidence := len(m.providers("aws", ""))+len(m.settings("backend", "cloud")) > 0 || m.hasFile(lockFile)
+	hasEvidence := len(m.providers("aws", ""))+len(m.providers("cloudflare", ""))+len(m.settings("backend",
+		"cloud")) > 0 || m.hasFile(lockFile)
 	return hasEvidence && len(m.callers)+len(m.declaredAliases("aws")) == 0
 }
 
@@ -176,7 +185,7 @@ func (m *module) dropLinkTargets() {
 		return
 	}
 	members := m.members
-	m.members, m.blocks = nil, nil
+	m.members, m.blocks, m.byHeader = nil, nil, map[string][]block{}
 	for _, f := range members {
 		if isTarget(f) {
 			f.file.readers = lo.Without(f.file.readers, m)

@@ -98,6 +98,13 @@ func (r replacement) suited(all []*module) int {
 	})
 }
 
+// isCalled reports whether a call is for it, or for the module that it replaces.
+func (r replacement) isCalled(m *module) bool {
+	return slices.ContainsFunc(m.all("module"), func(b block) bool {
+		return publicModule.MatchString(b.text("source")) || m.dir.join(b.text("source")) == Path(".").join(r.source)
+	})
+}
+
 func (r replacement) takes(argument string) bool { return len(r.all("variable", argument)) > 0 }
 
 // rewriteCall points a call of terraform-aws-modules/acm at the replacement, which has the same interface.

@@ -22,7 +22,7 @@ var (
 
 // renameReferences points the module at the new resource. Earlier moves stay, so that they lead to the new one.
 func (s *site) renameReferences() (edits []edit, err error) {
-	for _, b := range s.module.blocks {
+	for _, b := range s.module.concernedWith(s.address()) {
 		if b.is("moved") || b.is("import") && startsWith(importTarget(b), s.Labels...) {
 			continue
 		}
@@ -43,7 +43,7 @@ func (s *site) renameReferences() (edits []edit, err error) {
 	// The list grows by each module that the whole record is handed to.
 	readers := []*module{s.module}
 	for i := 0; i < len(readers); i++ {
-		for _, b := range readers[i].blocks {
+		for _, b := range readers[i].concernedWith(s.address()) {
 			receivers, handErr := s.receivers(b)
 			renamed, readErr := s.renameReads(b)
 			if err := cmp.Or(handErr, readErr); err != nil {
@@ -53,6 +53,25 @@ func (s *site) renameReferences() (edits []edit, err error) {
 		}
 	}
 	return edits, nil
+}
+
+// concernedWith lists the blocks in which a record's address, or a value from it, may stand.
+func (m *module) concernedWith(address string) []block {
+	if m.concerned == nil {
+		m.concerned = map[string][]block{}
+		for _, b := range m.blocks {
+			addresses, t := []string{b.address()}, tracer{}
+			for _, expr := range within[hclsyntax.Expression](b.Body) {
+				for _, o := range leaves(t.follow(b, expr, nil)) {
+					addresses = append(addresses, o.text(), strings.Join(o.steps[:min(2, len(o.steps))], "."))
+				}
+			}
+			for _, one := range lo.Uniq(addresses) {
+				m.concerned[one] = append(m.concerned[one], b)
+			}
+		}
+	}
+	return m.concerned[address]
 }
 
 // receivers gives the modules to which a block hands the whole record. It fails where that would no longer work.

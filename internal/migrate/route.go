@@ -3,7 +3,6 @@ package migrate
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -54,32 +53,37 @@ type need struct {
 	passing []edit
 }
 
-// route follows a configuration up through a module's callers, to the modules that give it.
-func (m *module) route(c config, below []*module) ([]need, error) {
-	if slices.Contains(below, m) {
-		return nil, fmt.Errorf("the module in %s calls itself", m.dir)
-	}
-	for _, f := range m.members {
-		if f.file.broken != nil {
-			return nil, fmt.Errorf("%s cannot be read in full, and may concern it; fix that file first", f.entry)
-		}
-	}
+func (n need) key() configIn { return configIn{module: n.module, config: n.config} }
+
+type configIn struct {
+	module *module
+	config config
+}
+
+// route follows a configuration up through a module's callers, to the modules that give it. It visits each once.
+func (m *module) route(c config) ([]need, error) {
 	needs := []need{{module: m, config: c}}
-	if len(m.originals(c)) > 0 {
-		return needs, nil
-	}
-	for _, call := range m.callers {
-		passing, err := pass(call, c)
-		if err != nil {
-			return nil, fmt.Errorf("in the call at %s, %w", call.place(), err)
+	for i := 0; i < len(needs); i++ {
+		at := needs[i]
+		for _, f := range at.module.members {
+			if f.file.broken != nil {
+				return nil, fmt.Errorf("%s cannot be read in full, and may concern it; fix that file first", f.entry)
+			}
 		}
-		outer, _ := c.as(item(call.expr("providers"), c.String()))
-		above, err := call.module.route(outer, append(below, m))
-		if err != nil {
-			return nil, err
+		if len(at.module.originals(at.config)) > 0 {
+			continue
 		}
-		needs[0].passing = append(needs[0].passing, passing...)
-		needs = append(needs, above...)
+		for _, call := range at.module.callers {
+			passing, err := pass(call, at.config)
+			if err != nil {
+				return nil, fmt.Errorf("in the call at %s, %w", call.place(), err)
+			} else if call.module == m {
+				return nil, fmt.Errorf("the module in %s calls itself", m.dir)
+			}
+			outer, _ := at.config.as(item(call.expr("providers"), at.config.String()))
+			needs[i].passing = append(needs[i].passing, passing...)
+			needs = lo.UniqBy(append(needs, need{module: call.module, config: outer}), need.key)
+		}
 	}
 	return needs, nil
 }

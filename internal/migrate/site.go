@@ -28,6 +28,7 @@ var (
 	recordType   = regexp.MustCompile(`record|rrset|dns|domain_entry|^null_resource$|^terraform_data$`)
 	// certificateSource matches sources such as org/acm/aws and terraform-aws-certificate, but not cert-manager.
 	certificateSource = regexp.MustCompile(`(?i)(^|[^a-z])(acm|certs?|certificates?)([^a-z]|$)`)
+	certificateOutput = regexp.MustCompile(`(?i)(^|[^a-z])(acm|certs?|certificates?)([^a-z].*)?[._]arns?$`)
 	otherCertificates = regexp.MustCompile(`(?i)cert.?manager|acm.?pca|/(google|azurerm|azure|helm|kubernetes)$`)
 	certificateInput  = regexp.MustCompile(`subject_alternative_names$|validation_method$|` +
 		`^certificate_domain_name$|^create_(acm_)?certificate$`)
@@ -51,6 +52,15 @@ type site struct {
 
 // sites finds the sites of a module. Those that cannot be rewritten whatever their details have their err set.
 func (m *module) sites(options Options) (found []*site) {
+	certificateGivers := map[string]bool{}
+	for _, b := range m.blocks {
+		for _, read := range within[*hclsyntax.ScopeTraversalExpr](b.Body) {
+			if steps := names(read.Traversal); len(steps) > 2 && steps[0] == "module" &&
+				certificateOutput.MatchString(strings.Join(steps[1:], ".")) {
+				certificateGivers[steps[1]] = true
+			}
+		}
+	}
 	for _, b := range m.blocks {
 		s := &site{block: b}
 		isRewritten := recordKinds[b.kind()].provider != ""
@@ -72,7 +82,8 @@ func (m *module) sites(options Options) (found []*site) {
 		case b.mentionsValidation():
 			s.err = errors.New("it hands validation records to a module whose code is not in this directory; " +
 				"if that writes them, move them to a shared_validation_record by hand")
-		case isCertificateModule(source), b.asksForCertificate(source):
+		case isCertificateModule(source), b.asksForCertificate(source), certificateGivers[b.name()] &&
+			!otherCertificates.MatchString(source):
 			s.err = errOtherModule
 		default:
 			continue

@@ -11,7 +11,7 @@ import (
 	"github.com/samber/lo"
 )
 
-const unitFile = "terragrunt.hcl"
+const unitFile, unitSource = "terragrunt.hcl", "terraform.source"
 
 var (
 	terragruntBlock = regexp.MustCompile(`(?m)^\s*(generate\s+"|terraform\s*\{)`)
@@ -50,7 +50,7 @@ func (t *Tree) attachTerragrunt(modules []*module, options Options) (left []Left
 		}
 		for _, b := range settings.all("terraform") {
 			if err := attachSource(b, modules, options); err != nil {
-				left = append(left, Left{File: name, Line: b.line(), What: "terraform.source", Reason: err.Error()})
+				left = append(left, Left{File: name, Line: b.line(), What: unitSource, Reason: err.Error()})
 			}
 		}
 	}

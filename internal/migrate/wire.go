@@ -100,6 +100,10 @@ func (w *wiring) configure(m *module, c config, issuers []config) error {
 		if isGenerated, err := w.generate(m, c, issuers); isGenerated || err != nil || isCalledOnlyHere {
 			return err
 		}
+		if !m.isRoot() && c.provider == "cloudflare" && len(m.all("provider", "aws")) > 0 &&
+			len(m.declaredAliases("aws")) == 0 {
+			return fmt.Errorf(`%s may be a root or a library; if it is a root, add provider "cloudflare" {} first`, m.dir)
+		}
 		if !m.isRoot() || c.alias != "" || m.awaitsFiles() {
 			w.unconfigured = append(w.unconfigured, m.dir)
 			return nil
@@ -155,7 +159,9 @@ func (m *module) settingsFor(c config, original block, issuers []config) (settin
 	var accounts []credentials
 	for _, issuer := range issuers {
 		var account credentials
-		if blocks := m.originals(issuer); len(blocks) > 0 {
+		if issuer == c {
+			account = own
+		} else if blocks := m.originals(issuer); len(blocks) > 0 {
 			account, err = readCredentials(blocks[0])
 		} else if len(m.callers) > 0 || issuer.alias != "" {
 			err = fmt.Errorf("%s and %s are configured in different places; move it by hand", c, issuer)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 )
 
 const deletePreexisting = "delete_preexisting = true # The zone cannot be destroyed while it holds the record."
@@ -54,6 +55,36 @@ func (b block) absoluteName() ([]edit, error) {
 	}
 	// Take the zone's name off if it is there, and put it back on.
 	return b.wrap(name.Range(), `"${trimsuffix(trimsuffix(lower(`, fmt.Sprintf(`), "."), ".${%s}")}.${%[1]s}"`, zone)), nil
+}
+
+// checkDomainsInZone fails where literals show that a loop with no filter gives the zone another domain's record.
+// The old resources hid that, by adding the zone's name.
+func (b block) checkDomainsInZone() error {
+	_, zone := b.zoneName()
+	requests := []block{b}
+	if b.is("resource") {
+		requests = lo.FlatMap(optionSources(b.origins(b.target())), func(o *origin, _ int) []block {
+			return o.in.module.all("resource", append(slices.Clone(o.steps), "", "")[:2]...)
+		})
+	}
+	mayFilter := func(b block) bool {
+		return slices.ContainsFunc(within[*hclsyntax.ForExpr](b.Body), func(f *hclsyntax.ForExpr) bool {
+			return f.CondExpr != nil
+		})
+	}
+	takesAll := b.is("module") && b.expr("zones") == nil && b.expr("distinct_domain_names") == nil &&
+		!b.isAlways("create_route53_records", "false") ||
+		b.is("resource") && b.expr("for_each") != nil && !slices.ContainsFunc(append(b.module.all("locals"), b), mayFilter)
+	for _, request := range requests {
+		for _, o := range slices.Concat(request.origins(request.expr("domain_name")),
+			request.origins(request.expr("subject_alternative_names"))) {
+			if takesAll && zone != "" && o.text() != "" && !strings.HasSuffix("."+plainName(o.text()), "."+plainName(zone)) {
+				return fmt.Errorf("it writes the record for %q to zone %q, where ACM never looks for it; "+
+					"give each zone only its own domains first", o.text(), zone)
+			}
+		}
+	}
+	return nil
 }
 
 func plainName(text string) string { return strings.TrimSuffix(strings.ToLower(text), ".") }

@@ -232,9 +232,9 @@ func (w *world) verdict() fleet.Assessed {
 		w.CreateZone(awssim.ZoneSpec{Name: "example.com", Private: true})
 		w.ResolveInside(true)
 	}
-	accounts, err := setup.ConnectAccounts(w.T.Context(), settings, nil)
+	accounts, err := setup.ConnectAccounts(w.T.Context(), settings, setup.Reach{})
 	require.NoError(w.T, err)
-	survey := fleet.New(accounts.Engines)
+	survey := fleet.New(accounts.Engine)
 	survey.Read(w.T.Context(), fleet.Scope{})
 	all := survey.Renewals(w.T.Context(), time.Time{})
 	if len(all) == 0 { // It is dead and unused.

@@ -14,40 +14,84 @@ import (
 	"github.com/samber/lo/parallel"
 
 	"terraform-provider-shared/internal/aws/auth"
+	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/writer"
 	"terraform-provider-shared/internal/zones"
 )
 
-// Accounts serves one run of a command.
-type Accounts struct {
-	// Engines share one directory, which has every account's own zones, so each zone is read once.
-	Engines []*claims.Engine
-	roles   []auth.RoleARN
-	own     *runHosts
+// Reach says which accounts a command covers. With nothing set, it is that of the credentials.
+type Reach struct {
+	Roles []auth.RoleARN
+	// Organization is the name of a role in each of its accounts, but for those to Skip.
+	Organization string
+	Skip         []string
 }
 
-// ConnectAccounts gives an engine for the account of each role, or with no role for that of the credentials.
-func ConnectAccounts(ctx context.Context, s Settings, roles []auth.RoleARN) (*Accounts, error) {
+// OrganizationError says that the accounts of the organization could not be listed.
+type OrganizationError struct{ Cause error }
+
+func (e *OrganizationError) Error() string {
+	return fmt.Sprintf("listing the accounts of the organization: %v", e.Cause)
+}
+
+func (e *OrganizationError) Unwrap() error { return e.Cause }
+
+// roles gives one for each account to cover, and the accounts that are left out.
+func (r Reach) roles(ctx context.Context, base aws.Config) (roles []auth.RoleARN, skipped certs.Accounts, err error) {
+	var inactive []auth.RoleARN
+	if r.Organization != "" {
+		if roles, inactive, err = auth.OrganizationRoles(ctx, base, r.Organization); err != nil {
+			return nil, nil, &OrganizationError{Cause: err}
+		}
+	}
+	roles, left := lo.FilterReject(lo.UniqBy(slices.Concat(r.Roles, roles), auth.RoleARN.Account),
+		func(role auth.RoleARN, _ int) bool { return !slices.Contains(r.Skip, role.Account()) })
+	if len(roles) == 0 && len(left) > 0 {
+		return nil, nil, errors.New("every account is skipped; leave out a --skip-account")
+	}
+	for _, role := range append(left, inactive...) {
+		skipped = append(skipped, certs.Account{ID: role.Account()})
+	}
+	return roles, skipped, nil
+}
+
+// Accounts serves one run of a command.
+type Accounts struct {
+	// Engine has every account's own zones in one directory, so each zone is read once and has one writer.
+	Engine *claims.Engine
+	own    *runHosts
+}
+
+// ConnectAccounts makes no request, except to list an organization.
+func ConnectAccounts(ctx context.Context, s Settings, reach Reach) (*Accounts, error) {
 	base, err := auth.Load(ctx, s.AWS)
 	if err != nil {
 		return nil, err
 	}
+	roles, skipped, err := reach.roles(ctx, base)
+	if err != nil {
+		return nil, err
+	}
 	paces, own := paces{}, &runHosts{}
-	var configs []aws.Config
-	add := func(config aws.Config, account string) {
-		configs, own.hosts = append(configs, config), append(own.hosts, paces.route53(config, account))
+	var accounts certs.Accounts
+	add := func(config aws.Config, id string) {
+		own.hosts = append(own.hosts, paces.route53(config, id))
+		accounts = append(accounts, certs.Account{ID: id, Catalog: s.catalog(config)})
 	}
-	roles = lo.UniqBy(roles, auth.RoleARN.Account)
+	// In an organization no team's account is to hold the right to a DNS role.
+	var sources []aws.Config
 	for _, role := range roles {
-		add(auth.Assume(base, RoleOf(role)), role.Account())
+		config := auth.Assume(base, RoleOf(role))
+		if add(config, role.Account()); reach.Organization == "" {
+			sources = append(sources, config)
+		}
 	}
-	sources := append(slices.Clone(configs), base)
 	if len(roles) == 0 {
 		add(base, s.AWS.Account())
 	}
-
-	routes, err := s.routes(sources, paces)
+	routes, err := s.routes(ctx, append(sources, base), paces)
 	if err != nil {
 		return nil, err
 	}
@@ -59,26 +103,20 @@ func ConnectAccounts(ctx context.Context, s Settings, roles []auth.RoleARN) (*Ac
 	resolver := s.resolver()
 	resolver.KeepAnswers()
 	directory := zones.New(resolver.NameServers, append(routes, zones.Route{Host: own})...)
-	engines := lo.Map(configs, func(config aws.Config, _ int) *claims.Engine {
-		return s.engine(config, directory, resolver)
-	})
-	return &Accounts{Engines: engines, roles: roles, own: own}, nil
+	engine := claims.New(directory, accounts[0].Catalog, resolver, writer.Options{Log: s.Log})
+	engine.Accounts = append(accounts, skipped...)
+	return &Accounts{Engine: engine, own: own}, nil
 }
 
-// RoleFor gives the role whose own account has a zone, if any.
-func (a *Accounts) RoleFor(zone dns.ZoneID) auth.RoleARN {
-	if i, listed := a.own.hostOf.Load(zone); listed && len(a.roles) > 0 {
-		return a.roles[i.(int)]
-	}
-	return ""
-}
+// HasDNSRole reports whether Route 53 is reached apart from the certificates.
+func (a *Accounts) HasDNSRole() bool { return a.own.optional }
 
 // SkippedOwnZones reports whether an account beside a DNS role was taken to have no zones, since it may not list them.
 func (a *Accounts) SkippedOwnZones() bool { return a.own.denied }
 
 // Unlisted says why a zone of one account may have a twin or a child in another, which could not be listed.
 func (a *Accounts) Unlisted(zone dns.ZoneID) error {
-	if a.RoleFor(zone) == "" || a.own.failure == nil {
+	if _, listed := a.own.hostOf.Load(zone); !listed || a.own.failure == nil {
 		return nil
 	}
 	return &zones.ListError{Cause: a.own.failure}

@@ -3,6 +3,7 @@ package setup
 
 import (
 	"context"
+	"errors"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -35,7 +36,26 @@ type Settings struct {
 // DNSRole reaches Route 53 for some domains, or with none for every name.
 type DNSRole struct {
 	Domains []dns.Name
-	Role    auth.Role
+	// Role may be empty, if Profile or FromBase names other credentials than the provider's.
+	Role     auth.Role
+	Profile  string
+	FromBase bool
+}
+
+// config assumes the role from its own source, or else from the first of the others that may.
+func (r DNSRole) config(ctx context.Context, settings auth.Settings, others []aws.Config) (aws.Config, error) {
+	switch ownSource := r.Profile != "" || r.FromBase; {
+	case !ownSource && r.Role.RoleARN == "":
+		return aws.Config{}, errors.New("a dns_role names no credentials; set role_arn, profile or from_base_credentials")
+	case !ownSource:
+		return assumeFromFirst(others, r.Role), nil
+	}
+	settings.Region = others[0].Region
+	source, err := auth.Load(ctx, settings.Base(r.Profile))
+	if err != nil || r.Role.RoleARN == "" {
+		return source, err
+	}
+	return auth.Assume(source, r.Role), nil
 }
 
 // Connect makes a request only if the settings restrict the AWS account.
@@ -45,17 +65,18 @@ func Connect(ctx context.Context, s Settings) (*claims.Engine, error) {
 		return nil, err
 	}
 	paces := paces{}
-	routes, err := s.routes([]aws.Config{config}, paces)
+	routes, err := s.routes(ctx, []aws.Config{config}, paces)
 	if err != nil {
 		return nil, err
 	}
 	routes = append(routes, zones.Route{Host: paces.route53(config, s.AWS.Account())})
 	resolver := s.resolver()
-	return s.engine(config, zones.New(resolver.NameServers, routes...), resolver), nil
+	directory := zones.New(resolver.NameServers, routes...)
+	return claims.New(directory, s.catalog(config), resolver, writer.Options{Log: s.Log}), nil
 }
 
-func (s Settings) engine(config aws.Config, directory *zones.Directory, resolver *publicdns.Resolver) *claims.Engine {
-	return claims.New(directory, certs.NewCatalog(acm.New(config), s.Policy), resolver, writer.Options{Log: s.Log})
+func (s Settings) catalog(config aws.Config) *certs.Catalog {
+	return certs.NewCatalog(acm.New(config), s.Policy)
 }
 
 func (s Settings) resolver() *publicdns.Resolver {
@@ -65,18 +86,19 @@ func (s Settings) resolver() *publicdns.Resolver {
 	return publicdns.New(s.Resolver)
 }
 
-// routes gives all but the default one. Each DNS role is assumed from the first of the sources that may.
-func (s Settings) routes(sources []aws.Config, paces paces) ([]zones.Route, error) {
+// routes gives all but the default one.
+func (s Settings) routes(ctx context.Context, sources []aws.Config, paces paces) ([]zones.Route, error) {
 	if err := s.checkRoutes(); err != nil {
 		return nil, err
 	}
 	var routes []zones.Route
-	addRole := func(domains []dns.Name, role auth.Role) {
-		host := paces.route53(assumeFromFirst(sources, role), role.RoleARN.Account())
-		routes = append(routes, zones.Route{Domains: domains, Host: host})
-	}
 	for _, given := range s.DNSRoles {
-		addRole(given.Domains, given.Role)
+		config, err := given.config(ctx, s.AWS, sources)
+		if err != nil {
+			return nil, err
+		}
+		routes = append(routes, zones.Route{Domains: given.Domains,
+			Host: paces.route53(config, given.Role.RoleARN.Account())})
 	}
 	for _, other := range s.Hosts {
 		host, err := other.Config.Open()
@@ -88,7 +110,7 @@ func (s Settings) routes(sources []aws.Config, paces paces) ([]zones.Route, erro
 	// The variable's role comes last, so that a host which is set for every name still serves them.
 	arn, err := FromEnvironment(DNSRoleVariable, len(s.DNSRoles) > 0, "", auth.ParseRoleARN)
 	if arn != "" {
-		addRole(nil, RoleOf(arn))
+		routes = append(routes, zones.Route{Host: paces.route53(assumeFromFirst(sources, RoleOf(arn)), arn.Account())})
 	}
 	return routes, err
 }

@@ -41,10 +41,10 @@ func Join[T ~string](items []T) string {
 const maxListed = 10
 
 // List names the first few items, and counts the rest.
-func List[T fmt.Stringer](items []T) string {
+func List[T any](items []T) string {
 	var words []string
 	for _, item := range items[:min(len(items), maxListed)] {
-		words = append(words, item.String())
+		words = append(words, fmt.Sprint(item))
 	}
 	if more := len(items) - maxListed; more > 0 {
 		return fmt.Sprintf("%s and %d more", Join(words), more)

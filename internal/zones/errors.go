@@ -210,6 +210,8 @@ func (e *SearchError) Unwrap() error { return e.Cause }
 type OutsideError struct {
 	Name dns.Name
 	Zone dns.ZoneInfo
+	// OfACM means that the name is one that ACM chose, and so is whole.
+	OfACM bool
 }
 
 func (e *OutsideError) Error() string {
@@ -217,6 +219,10 @@ func (e *OutsideError) Error() string {
 		return fmt.Sprintf("%s is the apex of zone %s, where DNS allows no CNAME. "+
 			"Give the validation record's own name, such as _3f2a.%[1]s, or another type",
 			e.Name, e.Zone.ID)
+	} else if e.OfACM {
+		return fmt.Sprintf("%s validates %s, which is not in zone %s. If a loop gives every validation option to "+
+			`this zone, add a filter to it: if endswith(".${option.domain_name}", ".%s")`,
+			e.Name, e.Name.Parent(), e.Zone, e.Zone.Name)
 	}
 	return fmt.Sprintf("%s is not in zone %s. Names are full names: did you mean %s? "+
 		"If the name is right, give the zone that holds it",

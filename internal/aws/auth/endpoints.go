@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/account"
 	"github.com/aws/aws-sdk-go-v2/service/acm"
+	"github.com/aws/aws-sdk-go-v2/service/organizations"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 )
@@ -26,6 +27,9 @@ func (e Endpoints) loadOptions(loaded *aws.Config) []func(*config.LoadOptions) e
 			case *account.Options:
 				variants := &o.EndpointOptions
 				override(e.Account, &o.BaseEndpoint, &variants.UseFIPSEndpoint, &variants.UseDualStackEndpoint)
+			case *organizations.Options:
+				variants := &o.EndpointOptions
+				override(e.Organizations, &o.BaseEndpoint, &variants.UseFIPSEndpoint, &variants.UseDualStackEndpoint)
 			case *sts.Options:
 				variants := &o.EndpointOptions
 				override(e.STS, &o.BaseEndpoint, &variants.UseFIPSEndpoint, &variants.UseDualStackEndpoint)

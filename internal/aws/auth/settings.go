@@ -5,10 +5,10 @@ package auth
 import (
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
 	"terraform-provider-shared/internal/text"
 )
@@ -31,7 +31,7 @@ type Settings struct {
 }
 
 // Endpoints replace the services' addresses.
-type Endpoints struct{ Route53, ACM, STS, Account string }
+type Endpoints struct{ Route53, ACM, STS, Account, Organizations string }
 
 // Session is what every way of assuming a role takes.
 type Session struct {
@@ -63,7 +63,10 @@ type RoleARN string
 var rolePattern = regexp.MustCompile(`^arn:[a-z-]+:iam::\d{12}:role/[!-~]+$`)
 
 // Account is the one that the role is in.
-func (r RoleARN) Account() string { return strings.Split(string(r), ":")[4] }
+func (r RoleARN) Account() string {
+	parsed, _ := arn.Parse(string(r))
+	return parsed.AccountID
+}
 
 // ParseRoleARN reads an ARN that a person typed.
 func ParseRoleARN(typed string) (RoleARN, error) {
@@ -81,4 +84,13 @@ func (s Settings) Account() string {
 		return ""
 	}
 	return s.Roles[len(s.Roles)-1].RoleARN.Account()
+}
+
+// Base gives the settings for the credentials before any role of [Settings.Roles], or for a profile in their place.
+func (s Settings) Base(profile string) Settings {
+	s.Roles, s.AllowedAccounts, s.ForbiddenAccounts = nil, nil, nil
+	if profile != "" {
+		s.Profile, s.AccessKey, s.SecretKey, s.Token, s.WebIdentity = profile, "", "", "", nil
+	}
+	return s
 }

@@ -19,7 +19,10 @@ func Plan(preview claims.Preview) diag.Diagnostics {
 	diags := Warnings(preview.Notices)
 	for _, blocker := range claims.Each(preview.Blocker) {
 		problem := explain(blocker, Reading)
-		if !errors.Is(blocker, ledger.ErrRejected) {
+		if errors.Is(blocker, ledger.ErrRejected) || claims.IsOutside(blocker) {
+			problem.advice += " A destroy plans the configuration first, so undo the change before one, or give it " +
+				"-refresh=false."
+		} else {
 			problem.title = "Cannot check for a second mail policy"
 		}
 		diags.AddError(problem.title, Paragraphs(problem.detail, problem.advice))

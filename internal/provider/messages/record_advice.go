@@ -11,13 +11,9 @@ import (
 	"terraform-provider-shared/internal/text"
 )
 
-const (
-	destroyPlansFirst = " A destroy plans the configuration first, so undo the change before one, or give it " +
-		"-refresh=false."
-	editInPlace = "If that value is this configuration's own, edit it in place, with a moved block if the " +
-		"resource " +
-		"was renamed."
-)
+const editInPlace = "If that value is this configuration's own, edit it in place, with a moved block if the " +
+	"resource " +
+	"was renamed."
 
 // recordAdvice gives no title unless the error is one of the ledger's refusals.
 func recordAdvice(err error) (title, advice string) {
@@ -28,7 +24,7 @@ func recordAdvice(err error) (title, advice string) {
 		return "Cannot change the record's value", retargetAdvice(refusal)
 	}
 	if refusal, ok := errors.AsType[*ledger.SecondPolicyError](err); ok {
-		return "Second mail policy", secondPolicyAdvice(refusal) + destroyPlansFirst
+		return "Second mail policy", secondPolicyAdvice(refusal)
 	}
 	if refusal, ok := errors.AsType[*ledger.ShutsOutAmazonError](err); ok {
 		return "CAA value would stop a renewal", fmt.Sprintf("Add %s at that name first, or in the same resource. "+
@@ -45,7 +41,7 @@ func recordAdvice(err error) (title, advice string) {
 	conflict, conflicts := errors.AsType[*ledger.ConflictError](err)
 	switch {
 	case conflicts && conflict.SameOwner:
-		return "Record has another value", editInPlace + destroyPlansFirst
+		return "Record has another value", editInPlace
 	case conflicts && len(conflict.Found) > 0 && conflict.Found[0].Type != conflict.Wanted.Type:
 		return "Record has another value", "What is at this name is left as it is. " +
 			"A CNAME shares its name with nothing, so correct the name, or have what is there removed. " +

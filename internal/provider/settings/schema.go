@@ -137,9 +137,11 @@ func dnsRoleBlock() schema.Block {
 		"or else the provider's credentials do."
 	return block(description, merge(roleAttributes(), attributes{
 		"domains": domainsAttribute(),
-		"role_arn": schema.StringAttribute{
-			Required: true, MarkdownDescription: "The role to assume.", Validators: []validator.String{input.Role},
-		},
+		"role_arn": text("The role to assume. It is required without `profile` or `from_base_credentials`.",
+			input.Role.OrEmpty()),
+		"profile": text("A profile to start from, in place of the provider's credentials."),
+		"from_base_credentials": flag("Start from the provider's credentials before any `assume_role`, if there is no " +
+			"`profile`."),
 	}))
 }
 

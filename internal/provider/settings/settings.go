@@ -71,7 +71,9 @@ type roleModel struct {
 
 type dnsRoleModel struct {
 	roleModel
-	Domains []types.String `tfsdk:"domains"`
+	Domains  []types.String `tfsdk:"domains"`
+	Profile  types.String   `tfsdk:"profile"`
+	FromBase types.Bool     `tfsdk:"from_base_credentials"`
 }
 
 type webIdentityModel struct {
@@ -135,7 +137,10 @@ func (m Model) policy() (certs.Policy, error) {
 
 func (m Model) dnsRoles() (roles []setup.DNSRole) {
 	for _, block := range m.DNSRoles {
-		roles = append(roles, setup.DNSRole{Domains: input.Domain.ReadAll(block.Domains), Role: block.role()})
+		roles = append(roles, setup.DNSRole{
+			Domains: input.Domain.ReadAll(block.Domains), Role: block.role(),
+			Profile: input.Text.Read(block.Profile), FromBase: block.FromBase.ValueBool(),
+		})
 	}
 	return roles
 }

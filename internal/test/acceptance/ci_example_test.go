@@ -21,7 +21,7 @@ func TestExampleCI(t *testing.T) {
 		team              = "222222222222"
 		planKey, applyKey = team + "plan", team + "apply"
 		readRole          = "arn:aws:iam::111111111111:role/shared-dns-read"
-		writeRole         = "arn:aws:iam::111111111111:role/shared-dns-write"
+		writeRole         = "arn:aws:iam::111111111111:role/shared-dns-write-payments"
 		mayAssume         = `{"Statement": [{"Effect": "Allow", "Action": "sts:AssumeRole", "Resource": %q}]}`
 	)
 	b := newBed(t, awssim.Options{})

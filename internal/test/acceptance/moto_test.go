@@ -140,3 +140,18 @@ func TestMotoFailsTheDoctor(t *testing.T) {
 	assert.Regexp(t, `passed +Nothing is left behind`, output)
 	assert.Empty(t, m.records())
 }
+
+func TestMotoTakesTheCentralRecipesRoles(t *testing.T) {
+	w := startMoto(t).open("platform")
+	require.NoError(t, os.CopyFS(w.Dir, os.DirFS("../../../examples")))
+	const recipe = "-chdir=central-dns"
+	w.run(recipe, "init")
+	w.run(recipe, "apply", "-auto-approve")
+	w.run(recipe, "plan", "-detailed-exitcode")
+	show := func(address string) string {
+		return w.run(recipe, "state", "show", "module.payments.module.write."+address)
+	}
+	assert.Regexp(t, "111111111111:role/shared-dns-write-payments.*222222222222:role/terraform-apply",
+		show("aws_iam_role.this"))
+	assert.Contains(t, show(`aws_iam_role_policy.this["own-domains"]`), `"*.payments.example.com", "*.pay.example.net",`)
+}

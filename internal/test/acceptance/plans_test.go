@@ -162,3 +162,11 @@ func TestOnlyALargeCreateLeavesItsNamesUnknown(t *testing.T) {
 	assert.Contains(t, applied, "names = 201")
 	assert.Contains(t, w.with(records("202")).run("plan"), "names = 201 -> 202")
 }
+
+func TestANameOutsideItsZoneFailsThePlan(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	name, target := simtest.Proof("example.org")
+	w := b.workspace("web", apexRecord(), value("foreign", name, "CNAME", target, "zone_id = var.zone_id"))
+	w.fails("apply", "Name outside the zone", `if endswith(".${option.domain_name}", ".example.com")`, "-refresh=false")
+	assert.Zero(t, b.Writes())
+}

@@ -76,7 +76,7 @@ func (s *Server) requestCertificate(spec CertificateSpec) *certificate {
 	if spec.Type != "AMAZON_ISSUED" || spec.MovingToDNS {
 		c.status, c.issued = Issued, c.created
 	}
-	s.certificates = append(s.certificates, c)
+	s.certificates, s.members[c.Account] = append(s.certificates, c), cmp.Or(s.members[c.Account], "ACTIVE")
 	return c
 }
 

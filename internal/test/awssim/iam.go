@@ -26,6 +26,7 @@ func (o *oneOrMany) UnmarshalJSON(data []byte) error {
 
 var conditionOperators = []string{
 	"StringEquals", "StringLike", "ForAllValues:StringEquals", "ForAllValues:StringLike", "ForAllValues:StringNotLike",
+	"ForAnyValue:StringNotLike",
 }
 
 // SetPolicy limits an access key or a role to these IAM policy documents. It
@@ -97,11 +98,17 @@ func (s statement) covers(call Call) bool {
 	}
 	for operator, keys := range s.Condition {
 		for key, listed := range keys {
-			for _, value := range conditionValues(call)[key] {
+			holds := func(value string) bool {
 				matches := slices.Contains(listed, value) || strings.HasSuffix(operator, "Like") && listed.like(value)
-				if matches == strings.Contains(operator, "Not") {
-					return false
-				}
+				return matches != strings.Contains(operator, "Not")
+			}
+			values := conditionValues(call)[key]
+			met := !slices.ContainsFunc(values, func(value string) bool { return !holds(value) })
+			if strings.HasPrefix(operator, "ForAnyValue:") {
+				met = slices.ContainsFunc(values, holds)
+			}
+			if !met {
+				return false
 			}
 		}
 	}

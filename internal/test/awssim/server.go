@@ -43,6 +43,7 @@ type Server struct {
 	sessions  map[string]caller
 	optedIn   map[string]bool
 	flaws     map[string]KeyFlaw
+	members   map[Account]string
 	zones     map[ZoneID]*zone
 	changes   map[string]*acceptedChange
 	removals  []RecordSet
@@ -78,6 +79,7 @@ func New(options Options) *Server {
 		sessions: map[string]caller{}, optedIn: map[string]bool{},
 		zones: map[ZoneID]*zone{}, changes: map[string]*acceptedChange{}, domains: map[string]*customDomain{},
 		flaws: map[string]KeyFlaw{}, elsewhere: map[nameAndType][]string{},
+		members: map[Account]string{DefaultAccount: "ACTIVE"},
 	}
 	s.dns = s.newDNS()
 	mux := http.NewServeMux()
@@ -85,10 +87,13 @@ func New(options Options) *Server {
 	s.routeCustomDomains(mux)
 	mux.Handle("POST /listRegions", s.handle(s.listRegions))
 	mux.Handle("/", s.handle(func(x *exchange) {
-		if x.http.Header.Get("X-Amz-Target") != "" {
-			s.routeACM(x)
-		} else {
+		switch x.http.Header.Get("X-Amz-Target") {
+		case "":
 			s.routeSTS(x)
+		case "AWSOrganizationsV20161128.ListAccounts":
+			s.listAccounts(x)
+		default:
+			s.routeACM(x)
 		}
 	}))
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}

@@ -35,6 +35,8 @@ var cases = []struct {
 	{name: "older-rate", run: olderRate},
 	{name: "audit", run: onRig(audit)},
 	{name: "renewals", run: onRig(renewals)},
+	{name: "organization", run: onRig(organization)},
+	{name: "per-account", run: perAccount},
 	{name: "healthy-plan", run: onRig(healthyPlan)},
 	{name: "sweep", run: sweeps},
 	{name: "cloudflare", run: atCloudflare},

@@ -22,6 +22,8 @@ const commandLimit = 3 * time.Hour
 // A command that takes --yes gets that too. DOMAIN stands for each domain in turn.
 var commandLines = map[string][][]string{
 	"protect": {{}, {"--lift"}},
+	"sweep":   {{}, {"--organization", "certificates"}},
+	"adopt":   {{}, {"--unclaimed", "--zone", "DOMAIN"}},
 	"doctor":  {{"--zone", "DOMAIN"}},
 	"explain": {{"shop.DOMAIN"}},
 	"release": {{"--owner", string(web)}},

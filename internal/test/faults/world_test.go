@@ -119,7 +119,7 @@ func (w *world) zoneID(domain string) dns.ZoneID {
 // adjust sends everything that some settings name to this world.
 func (w *world) adjust(settings *setup.Settings) {
 	url := w.aws.URL
-	settings.AWS.Endpoints = auth.Endpoints{Route53: url, ACM: url, STS: url, Account: url}
+	settings.AWS.Endpoints = auth.Endpoints{Route53: url, ACM: url, STS: url, Account: url, Organizations: url}
 	settings.AWS.HTTPClient, settings.AWS.Region = w.aws, "us-east-1"
 	settings.AWS.MaxRetries = new(1) // Every further try would fail in the same way.
 	settings.ResolverExchange = w.resolve

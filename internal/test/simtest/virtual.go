@@ -39,7 +39,7 @@ func Virtual(t *testing.T, sim *awssim.Server, test func(*Bed)) {
 
 // AWS reaches the simulator with this access key.
 func (b *Bed) AWS(accessKey string) auth.Settings {
-	endpoints := auth.Endpoints{Route53: b.URL, ACM: b.URL, STS: b.URL, Account: b.URL}
+	endpoints := auth.Endpoints{Route53: b.URL, ACM: b.URL, STS: b.URL, Account: b.URL, Organizations: b.URL}
 	return auth.Settings{AccessKey: accessKey, SecretKey: "secret", Endpoints: endpoints, HTTPClient: b.Server}
 }
 

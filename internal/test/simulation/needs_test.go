@@ -26,7 +26,8 @@ import (
 const foreignAccount = "999999999999"
 
 var (
-	needsDomains = []string{"example.com", "app.example.com", "a.app.example.com"}
+	// The last of needsDomains is an alias of one of the others.
+	needsDomains = []string{"example.com", "app.example.com", "a.app.example.com", "www.example.com"}
 	caaChoices   = []string{
 		`0 issue "amazon.com"`, `0 issuewild "amazon.com"`, `0 issue "letsencrypt.org"`, `0 issuewild "letsencrypt.org"`,
 	}
@@ -82,6 +83,8 @@ func newNeighbours(b *simtest.Bed, seed uint64) *neighbours {
 			n.chains[domain] = append(n.chains[domain], dns.Record{Name: name, Type: dns.CNAME, Value: string(names[i+1])})
 		}
 	}
+	b.Put("www.example.com", "CNAME", "lb.example.com")
+	b.Put("lb.example.com", "CNAME", pick(n.dice, needsDomains[:3]...))
 	n.apply(certs.ARN{}, dns.Record{Name: "example.com", Type: dns.TXT, Value: "v=spf1 -all"})
 	n.teams = nil
 	// Another account has a certificate, in a child zone of its own or in ours.
@@ -146,7 +149,8 @@ func (n *neighbours) addCertificate() {
 func (n *neighbours) addCAA() {
 	var values []dns.Record
 	for range 1 + n.dice.IntN(3) {
-		value := dns.Record{Name: dns.Name(pick(n.dice, needsDomains...)), Type: dns.CAA, Value: pick(n.dice, caaChoices...)}
+		value := dns.Record{Name: dns.Name(pick(n.dice, needsDomains[:3]...)), Type: dns.CAA,
+			Value: pick(n.dice, caaChoices...)}
 		values = append(values, value)
 	}
 	n.apply(certs.ARN{}, lo.Uniq(values)...)

@@ -4,14 +4,13 @@ import (
 	"slices"
 
 	"terraform-provider-shared/internal/certs"
-	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/fleet"
 	"terraform-provider-shared/internal/ledger"
 )
 
 func (p *process) survey(scope fleet.Scope) *fleet.Survey {
-	survey := fleet.New([]*claims.Engine{p.engine})
+	survey := fleet.New(p.engine)
 	survey.Read(p.ctx, scope)
 	return survey
 }

@@ -57,7 +57,7 @@ func (s *story) checkNothingIsLeft() {
 	for _, arn := range s.Certificates() {
 		s.DeleteCertificate(arn)
 	}
-	survey := fleet.New([]*claims.Engine{s.engine()})
+	survey := fleet.New(s.engine())
 	survey.Read(s.T.Context(), fleet.Scope{})
 	survey.Apply(s.T.Context(), survey.PlanSweep(s.T.Context(), true))
 	for _, zone := range []awssim.ZoneID{s.old, s.next} {

@@ -1,0 +1,85 @@
+package migrate_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"terraform-provider-shared/internal/migrate"
+)
+
+const (
+	twoDomains = "domain_name = \"example.com\"\nsubject_alternative_names = [\"example.org\"]\n"
+	inOneZone  = "zone_id = data.aws_route53_zone.a.id\n"
+	oneZone    = "data \"aws_route53_zone\" \"a\" { name = \"example.com.\" }\n"
+)
+
+func TestASiteThatWouldBeWrongIsNamed(t *testing.T) {
+	loop := oneZone + replace(sound, "{}", "{\n"+twoDomains+"}", "type ", inOneZone+"type ")
+	for name, test := range map[string]struct{ text, want string }{
+		"a loop over another domain": {loop, `"example.org" to zone`},
+		"a call with another domain": {oneZone + replace(call, "version", twoDomains+inOneZone+"version"),
+			`"example.org" to zone`},
+		"a module that gives an ARN": {
+			"module \"site_certificate\" { source = \"git::https://git.example/x\" }\n" +
+				"resource \"aws_lb_listener\" \"a\" { certificate_arn = module.site_certificate.certificate_arn }",
+			"certificate module",
+		},
+		"a root with only aliases": {
+			"provider \"aws\" {\nalias = \"us\"\nregion = \"us-east-1\"\n}\n" +
+				replace(sound, "aws_route53", "cloudflare", "records  = [", "value = ", "_value]", "_value"),
+			"a root or a library",
+		},
+	} {
+		result := plan(t, files{"a.tf": test.text}, options)
+		require.Len(t, result.Left, 1, name)
+		assert.Contains(t, result.Left[0].Reason, test.want, name)
+		assert.Empty(t, result.changed, name)
+	}
+	migrated(t, files{"a.tf": replace(loop, "=> o }", `=> o if o.domain_name == "example.com" }`)})
+}
+
+func TestTheModuleIsWrittenOnlyForACall(t *testing.T) {
+	assert.NotContains(t, plan(t, files{"a.tf": sound}, options).Files, migrate.Path("modules/acm/main.tf"))
+	again := files{"a.tf": `module "a" { source = "./modules/acm" }`}
+	assert.Contains(t, plan(t, again, options).Files, migrate.Path("modules/acm/main.tf"))
+}
+
+func repeated(count int, text string) (all string) {
+	for i := range count {
+		all += strings.NewReplacer(`"a"`, fmt.Sprintf(`"a%d"`, i), ".a.", fmt.Sprintf(".a%d.", i)).Replace(text)
+	}
+	return all
+}
+
+func BenchmarkPlan(b *testing.B) {
+	for name, tree := range map[string]files{
+		"40 sites":  {"a.tf": root + repeated(40, sound)},
+		"400 sites": {"a.tf": root + repeated(400, sound)},
+		"60 calls of 60 calls": {
+			"a.tf": root + repeated(60, "module \"a\" { source = \"./b\" }\n"),
+			"b/a.tf": repeated(60, certificate+"module \"a\" {\nsource = \"./c\"\ngiven = "+
+				"aws_acm_certificate.a.domain_validation_options\n}\n"),
+			"b/c/a.tf": "variable \"given\" {}\n" +
+				replace(record, "aws_acm_certificate.a.domain_validation_options", "var.given"),
+		},
+	} {
+		top := b.TempDir()
+		for file, text := range tree {
+			require.NoError(b, os.MkdirAll(filepath.Dir(filepath.Join(top, file)), 0o750))
+			require.NoError(b, os.WriteFile(filepath.Join(top, file), []byte(text), 0o600))
+		}
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				read, err := migrate.Read(top, options)
+				require.NoError(b, err)
+				require.NotZero(b, read.Plan().Rewritten)
+			}
+		})
+	}
+}
