@@ -41,33 +41,36 @@ type sample struct {
 // samples are keyed by the name of their file in testdata.
 var samples = map[string]sample{
 	"doctor":              {command: "doctor --zone example.com --yes"},
-	"doctor-json":         {command: "doctor --zone example.com --yes --json", head: 18},
 	"renewals":            {command: "renewals"},
 	inReadme:              {command: "renewals", head: 5},
-	"renewals-json":       {command: "renewals --within 7d --json"},
 	"renewals-prometheus": {command: "renewals --within 7d --prometheus"},
-	"explain":             {command: "explain example.com"},
-	"explain-json":        {command: "explain shop.example.com --json"},
-	"explain-failing":     {command: "explain api.example.com"},
-	"explain-kept":        {command: "explain docs.example.com", prepare: fleet.keepARecord},
+	"explain":             {command: "explain api.example.com"},
 	"list":                {command: "list"},
-	"list-json":           {command: "list --owner 'shop/*' --json"},
 	"audit":               {command: "audit"},
-	"audit-json":          {command: "audit --name pr-41.example.com --json"},
 	"coverage":            {command: "coverage"},
-	"coverage-json":       {command: "coverage --name shop.example.com --json"},
 	"protect":             {command: "protect --yes"},
-	"protect-json":        {command: "protect --name example.com --json"},
 	"adopt":               {command: "adopt --yes"},
-	"adopt-json":          {command: "adopt --json"},
 	"repair":              {command: "repair --name api.example.com --yes"},
-	"repair-json":         {command: "repair --json"},
 	"sweep":               {command: "sweep --yes"},
-	"sweep-json":          {command: "sweep --json"},
 	"release":             {command: "release --owner 'preview/*' --older-than 30d"},
-	"release-json":        {command: "release --owner search/prod --json"},
 	"migrate":             {command: "migrate --owner payments/prod", prepare: enterOldRepository},
-	"migrate-json":        {command: "migrate --json", prepare: enterAnotherModulesCaller},
+}
+
+// inJSON are runs whose fields the guide to the commands must name.
+var inJSON = []sample{
+	{command: "doctor --zone example.com --yes --json"},
+	{command: "renewals --within 7d --json"},
+	{command: "explain shop.example.com --json"},
+	{command: "list --owner 'shop/*' --json"},
+	{command: "audit --name pr-41.example.com --json"},
+	{command: "coverage --name shop.example.com --json"},
+	{command: "protect --name example.com --json"},
+	{command: "adopt --json"},
+	{command: "repair --json"},
+	{command: "sweep --json"},
+	{command: "release --owner search/prod --json"},
+	{command: "migrate --json", prepare: enterAnotherModulesCaller},
+	{command: "list --json", prepare: fleet.keepARecord},
 }
 
 func TestMain(m *testing.M) {
@@ -97,6 +100,17 @@ func TestSamples(t *testing.T) {
 	requireContent(t, readme, shown.ReplaceAllLiteralString(read(t, readme), current))
 }
 
+func TestTheGuideNamesEveryFieldOfTheJSON(t *testing.T) {
+	commands := guide(t, "commands")
+	for _, sample := range inJSON {
+		simtest.Virtual(t, awssim.New(awssim.Options{}), func(bed *simtest.Bed) {
+			for _, field := range matches(bed.T, `(?m)^ +"(\w+)":`, sample.run(newFleet(bed))) {
+				assert.True(bed.T, strings.Contains(commands, "`"+field+"`"), "%s gives %s", sample.command, field)
+			}
+		})
+	}
+}
+
 func TestEverySampleIsShown(t *testing.T) {
 	templates := readAll(t, "templates/guides/*.tmpl")
 	for name := range samples {
@@ -105,7 +119,7 @@ func TestEverySampleIsShown(t *testing.T) {
 	}
 }
 
-func TestEveryCommandHasASampleAndItsJSON(t *testing.T) {
+func TestEveryCommandHasASample(t *testing.T) {
 	var help strings.Builder
 	cli.Program{Stdout: &help, Stderr: &help}.Run(t.Context(), nil)
 	_, list, _ := strings.Cut(help.String(), "Commands:")
@@ -114,7 +128,6 @@ func TestEveryCommandHasASampleAndItsJSON(t *testing.T) {
 	for _, match := range commands {
 		if command := match[1]; command != "help" {
 			assert.Contains(t, samples, command)
-			assert.Contains(t, samples, command+"-json")
 		}
 	}
 }
