@@ -9,7 +9,7 @@ import (
 	"github.com/samber/lo"
 )
 
-const dnsOnly = "These credentials may not see the certificates, and a destroy then keeps the records."
+const mayNotSee = "These credentials may not see every certificate, and a destroy then keeps that one's records."
 
 var (
 	// identitySettings decide whose credentials a configuration has, with the profile first. otherSettings do not.
@@ -139,17 +139,23 @@ func (b block) arguments(wanted []string) (lines []string) {
 
 // counterpartSettings gives the settings for the counterpart of a configuration. Before it deletes a record, this
 // provider looks for certificates that need it, so it gets the credentials of their account wherever that is possible.
+// Of several, it gets the first, and a comment says so.
 func counterpartSettings(c config, own credentials, issuers []credentials) []string {
-	if c.provider == "cloudflare" {
-		return append(slices.Clone(last(issuers).settings), "\n"+blockText("cloudflare", own.settings...))
-	} else if len(issuers) == 0 || slices.ContainsFunc(issuers, func(i credentials) bool {
-		return i.identity() == own.identity()
-	}) {
-		return own.settings
-	} else if role := own.dnsRole(issuers[0]); role != "" {
-		return append(slices.Clone(issuers[0].settings), role)
+	chosen := lo.FirstOr(issuers, own)
+	settings := chosen.settings
+	switch role := own.dnsRole(chosen); {
+	case c.provider == "cloudflare":
+		chosen = lo.FirstOrEmpty(issuers)
+		settings = append(slices.Clone(chosen.settings), "\n"+blockText("cloudflare", own.settings...))
+	case role == "", chosen.identity() == own.identity():
+		chosen, settings = own, own.settings
+	default:
+		settings = append(slices.Clone(settings), role)
 	}
-	return append([]string{"# " + dnsOnly}, own.settings...)
+	if slices.ContainsFunc(issuers, func(issuer credentials) bool { return issuer.identity() != chosen.identity() }) {
+		return append([]string{"# " + mayNotSee}, settings...)
+	}
+	return settings
 }
 
 func blockText(header string, parts ...string) string {

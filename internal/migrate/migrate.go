@@ -204,8 +204,9 @@ func (w *wiring) notes(files map[Path][]byte) []string {
 	if strings.Contains(written, "dns_role {") {
 		notes = append(notes, "A dns_role block was written. It takes the place of SHARED_DNS_ROLE_ARN.")
 	}
-	if strings.Contains(written, dnsOnly) {
-		notes = append(notes, "Where a new provider block says so, give it the certificates' credentials and a dns_role.")
+	if strings.Contains(written, mayNotSee) {
+		notes = append(notes, "Where a new provider block says so, give each account's certificates a block with its "+
+			"credentials and a dns_role.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if name.hasSuffix(overrideFile) {

@@ -477,7 +477,7 @@ func TestTheCertificatesCredentialsGetADNSRole(t *testing.T) {
 		{records: `assume_role { role_arn = var.on ? "dns" : null }`, want: `null from_base_credentials = true }`},
 		{certificate: app, want: `"app" } dns_role { from_base_credentials = true }`},
 		{certificate: `profile = "a"`, records: `profile = "b"`, want: `profile = "a" dns_role { profile = "b" }`},
-		{certificate: `profile = "a"`, records: role, want: `may not see the certificates`},
+		{certificate: `profile = "a"`, records: role, want: `may not see every certificate`},
 	} {
 		after := migrated(t, files{
 			"a.tf": replace(sound, "type ", "provider = aws.dns\ntype "),

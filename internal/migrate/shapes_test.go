@@ -83,3 +83,11 @@ func BenchmarkPlan(b *testing.B) {
 		})
 	}
 }
+
+func TestOneDNSProviderForTwoAccountsCertificatesIsNoted(t *testing.T) {
+	second := replace(sound, `"a"`, `"b"`, ".a.", ".b.", "{}", "{ provider = aws.b }")
+	result := plan(t, files{"a.tf": root + sound + second + "provider \"aws\" {\nalias = \"b\"\nprofile = \"b\"\n}\n"},
+		options)
+	says(t, result.changed["a.tf"], "may not see every certificate")
+	says(t, fmt.Sprint(result.Notes), "each account's certificates")
+}

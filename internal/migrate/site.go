@@ -83,7 +83,7 @@ func (m *module) sites(options Options) (found []*site) {
 			s.err = errors.New("it hands validation records to a module whose code is not in this directory; " +
 				"if that writes them, move them to a shared_validation_record by hand")
 		case isCertificateModule(source), b.asksForCertificate(source), certificateGivers[b.name()] &&
-			!otherCertificates.MatchString(source):
+			!otherCertificates.MatchString(b.name()+" "+source):
 			s.err = errOtherModule
 		default:
 			continue

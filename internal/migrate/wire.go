@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -76,6 +77,7 @@ func issuersIn(m *module, demands []demand) (issuers []config) {
 	if len(issuers) == 0 && demands[0].config.provider == "cloudflare" {
 		return []config{{provider: "aws"}}
 	}
+	slices.SortStableFunc(issuers, func(a, b config) int { return cmp.Compare(a.alias, b.alias) }) // The default first.
 	return lo.Uniq(issuers)
 }
 

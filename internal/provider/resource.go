@@ -165,7 +165,7 @@ func (r *claimResource) previewDestroy(ctx context.Context, prior *state.Resourc
 	}
 	ctx, cancel := prior.WithTimeout(ctx, messages.Reading)
 	defer cancel()
-	return messages.Plan(r.engine.PreviewDestroy(ctx, prior.Holder(r.owner)))
+	return r.kind.ErrorPaths().Plan(r.engine.PreviewDestroy(ctx, prior.Holder(r.owner)))
 }
 
 func (r *claimResource) previewWrite(ctx context.Context, planned, prior *state.Resource) diag.Diagnostics {
@@ -176,9 +176,9 @@ func (r *claimResource) previewWrite(ctx context.Context, planned, prior *state.
 	defer cancel()
 	request := planned.Request(prior, r.owner, r.engine.NewClaimID)
 	if r.kind == state.Certificate {
-		return messages.Plan(r.engine.PreviewValidation(ctx, planned.Validation(request, prior)))
+		return r.kind.ErrorPaths().Plan(r.engine.PreviewValidation(ctx, planned.Validation(request, prior)))
 	}
-	return messages.Plan(r.engine.PreviewReconcile(ctx, request))
+	return r.kind.ErrorPaths().Plan(r.engine.PreviewReconcile(ctx, request))
 }
 
 func (r *claimResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

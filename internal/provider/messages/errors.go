@@ -33,19 +33,23 @@ type ErrorPaths struct{ Name, Value string }
 
 // Explain gives each failure in an error its title, its attribute and its next step.
 func (p ErrorPaths) Explain(err error, op Operation) (diags diag.Diagnostics) {
-	attributes := map[subject]string{
-		aboutName: p.Name, aboutValue: p.Value, aboutZone: "zone_id", aboutCertificate: "certificate_arn",
-	}
 	failures := claims.Each(err)
 	for _, failure := range failures[:min(len(failures), maxFailuresShown)] {
-		one := explain(failure, op)
-		diags.AddAttributeError(path.Root(attributes[one.about]), one.title, Paragraphs(one.detail, one.advice))
+		diags.Append(p.diagnostic(explain(failure, op)))
 	}
 	if hidden := len(failures) - maxFailuresShown; hidden > 0 {
 		diags.AddError("More records failed",
 			fmt.Sprintf("%d more records failed. Mend the errors shown, and run again.", hidden))
 	}
 	return diags
+}
+
+func (p ErrorPaths) diagnostic(one problem) diag.Diagnostic {
+	attributes := map[subject]string{
+		aboutName: p.Name, aboutValue: p.Value, aboutZone: "zone_id", aboutCertificate: "certificate_arn",
+	}
+	return diag.NewAttributeErrorDiagnostic(path.Root(attributes[one.about]), one.title,
+		Paragraphs(one.detail, one.advice))
 }
 
 // Advice is the next step for an error of a read.

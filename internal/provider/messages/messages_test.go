@@ -119,11 +119,12 @@ func TestAPlanHasTheTitleOfItsGravestChange(t *testing.T) {
 		"^Second mail policy":        {Blocker: &ledger.SecondPolicyError{}},
 		"^Cannot check for a second": {Blocker: context.DeadlineExceeded},
 	} {
-		diags := messages.Plan(preview)
+		diags := messages.ErrorPaths{}.Plan(preview)
 		assert.Regexp(t, want, only(t, diags))
 		assert.Equal(t, preview.Blocker != nil, diags.HasError(), want)
 	}
-	assert.Empty(t, messages.Plan(claims.Preview{Destroy: true, Changes: changes{{Released: true, Outcome: deleted}}}))
+	assert.Empty(t, messages.ErrorPaths{}.Plan(claims.Preview{Destroy: true,
+		Changes: changes{{Released: true, Outcome: deleted}}}))
 }
 
 func TestARecordThatMayBeAnotherAccountsShowsTheWayOut(t *testing.T) {
@@ -166,5 +167,5 @@ func TestAllThatIsSaidOfOneRecordIsOneWarning(t *testing.T) {
 func TestARecordThatAnotherClaimKeepsIsNoWarning(t *testing.T) {
 	kept := ledger.Outcome{Kept: ledger.Keep{Reason: ledger.KeptClaimed, Owners: []ledger.Owner{"web"}}}
 	changes := []claims.PlannedChange{{Released: true, Outcome: kept}}
-	assert.Empty(t, messages.Plan(claims.Preview{Destroy: true, Changes: changes}))
+	assert.Empty(t, messages.ErrorPaths{}.Plan(claims.Preview{Destroy: true, Changes: changes}))
 }

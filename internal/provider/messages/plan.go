@@ -15,7 +15,7 @@ import (
 const checksAgain = "This is how things stand now. The apply checks again."
 
 // Plan puts a preview into words. It is silent where Terraform's own "create", "update" or "destroy" says it all.
-func Plan(preview claims.Preview) diag.Diagnostics {
+func (p ErrorPaths) Plan(preview claims.Preview) diag.Diagnostics {
 	diags := Warnings(preview.Notices)
 	for _, blocker := range claims.Each(preview.Blocker) {
 		problem := explain(blocker, Reading)
@@ -25,12 +25,12 @@ func Plan(preview claims.Preview) diag.Diagnostics {
 		} else {
 			problem.title = "Cannot check for a second mail policy"
 		}
-		diags.AddError(problem.title, Paragraphs(problem.detail, problem.advice))
+		diags.Append(p.diagnostic(problem))
 	}
 	if failures := claims.Each(preview.Failure); len(failures) > 0 {
 		problems := lo.Map(failures, func(err error, _ int) problem { return explain(err, Reading) })
-		details := lo.Map(problems, func(p problem, _ int) string { return p.detail })
-		advice := lo.Map(problems, func(p problem, _ int) string { return p.advice })
+		details := lo.Map(problems, func(one problem, _ int) string { return one.detail })
+		advice := lo.Map(problems, func(one problem, _ int) string { return one.advice })
 		diags.AddWarning(string(ApplyWillFail), Paragraphs(firstFew(details), firstFew(advice),
 			"This is how things stand now. If the same apply removes the cause first, it will go through."))
 	}

@@ -43,3 +43,9 @@ func TestATeamsDNSRoleWritesOnlyItsOwnDomains(t *testing.T) {
 	w.apply()
 	w.with(validation(b.Request("search.example.com"))).fails("apply", "Access denied")
 }
+
+func TestADNSRoleWithNoCredentialsIsRefused(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	b.workspace("web", apexRecord(), providerBlock(`dns_role { role_arn = "" }`)).fails("plan", "set role_arn, profile or")
+	assert.Empty(t, b.Calls("*"))
+}

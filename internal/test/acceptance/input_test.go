@@ -59,7 +59,7 @@ func TestMalformedInputIsRefusedBeforeAnyCall(t *testing.T) {
 
 	w.with(apexRecord(),
 		providerBlock(`in_use_grace = "soon"`, `certificate_regions = ["us-east"]`, `allowed_account_ids = ["1"]`,
-			`dns_role { role_arn = "" }`, `endpoints { sts = "localhost" }`, `resolver = "a b"`))
+			`dns_role { role_arn = "dns" }`, `endpoints { sts = "localhost" }`, `resolver = "a b"`))
 	w.fails("apply", "not a length of time", "not an AWS region", "not an AWS account id", "not the ARN of a role",
 		"not a URL", "not a resolver")
 	w.with(

@@ -109,6 +109,40 @@ func TestMigratedRootWithALinkAndADNSAccountEndsEmpty(t *testing.T) {
 	b.RequireEmpty()
 }
 
+func TestMigratedRootsWithSeparateCredentialsEndEmpty(t *testing.T) {
+	const team = "arn:aws:iam::333333333333:role/team"
+	asTeam, asDNS := `assume_role { role_arn = "`+team+`" }`, `assume_role { role_arn = "`+centralRole+`" }`
+	for name, providers := range map[string][2]string{
+		"two roles":         {asTeam, asDNS},
+		"two profiles":      {`profile = "team"`, `profile = "dns"`},
+		"a role for ACM":    {`profile = "dns"` + "\n" + asTeam, `profile = "dns"`},
+		"profile, and role": {`profile = "team"`, `profile = "dns"` + "\n" + asDNS},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := centralZoneBed(t)
+			b.Deny(team, "sts:AssumeRole")
+			w := b.open("web")
+			w.Env["AWS_SHARED_CREDENTIALS_FILE"] = filepath.Join(w.Dir, "credentials")
+			w.writeTree(map[string]string{
+				"main.tf": recordsInDNSAccount,
+				"providers.tf": "provider \"aws\" {\n" + providers[0] + "\n}\n" +
+					"provider \"aws\" {\nalias = \"dns\"\n" + providers[1] + "\n}\n",
+				"credentials": "[team]\naws_access_key_id = 333333333333\naws_secret_access_key = secret\n" +
+					"[dns]\naws_access_key_id = 222222222222\naws_secret_access_key = secret\n",
+			})
+			w.run("fmt")
+			w.run("init")
+			w.apply()
+			w.migrate()
+			assert.Contains(t, w.apply(), "0 destroyed")
+			w.command("adopt", "--yes", "--role", team, "--dns-role", centralRole)
+			b.requireNoGap()
+			assert.NotContains(t, w.destroy(), "Warning")
+			b.RequireEmpty()
+		})
+	}
+}
+
 func TestMigratedRootThatOwnsItsZoneIsDestroyed(t *testing.T) {
 	b := newBed(t, awssim.Options{})
 	b.DeleteZone(b.Zone)
