@@ -1,4 +1,8 @@
-# Apply this from the organization's management account, or from a delegated administrator.
+# Apply this from the organization's management account, with the zones in another account.
+#
+# - That account and each team's must already have GitHub's OIDC provider.
+# - Where an account has no OrganizationAccountAccessRole, name another role that can create roles.
+# - Every further account needs a shared-certificates role as below, or a --skip-account.
 terraform {
   required_providers {
     aws = { source = "hashicorp/aws", version = "~> 6.0" }

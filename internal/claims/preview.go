@@ -123,11 +123,12 @@ func (e *Engine) preview(ctx context.Context, request Request, freshness dns.Fre
 	preview := e.previewPlan(ctx, p, freshness)
 	var lasting, passing []error
 	for _, failure := range slices.Concat(Each(err), Each(preview.Failure)) {
-		if IsOutside(failure) {
+		switch {
+		case IsOutside(failure):
 			preview.Blocker = failures(append(Each(preview.Blocker), failure))
-		} else if willRecur(failure) {
+		case willRecur(failure):
 			lasting = append(lasting, failure)
-		} else {
+		default:
 			passing = append(passing, failure)
 		}
 	}

@@ -53,7 +53,6 @@ func (s *caaSearch) lookBelow(ctx context.Context, cut dns.Name) error {
 		return walk.Err
 	} else if walk.Away != nil || len(walk.Serving) == 0 {
 		s.doubt = fmt.Sprintf("%s is delegated to a zone that is out of reach", cut)
-		return nil
 	}
 	var errs []error
 	for _, child := range walk.Serving {

@@ -82,6 +82,8 @@ func TestNothingOfAnAccountThatCannotBeReachedIsDeleted(t *testing.T) {
 		b.cannotAssume(accountA)
 		assert.Contains(t, b.night(cli.Failed), roleIn(accountA))
 		b.night(cli.Clean, "--skip-account", string(accountA))
+		b.says(cli.Clean, "release --owner web --yes --skip-account", string(accountA), organization)
+		assert.Contains(t, b.night(cli.Failed, "--skip-account", "222222222223"), "is not in the organization")
 		b.RequireClaimed(nameA, "web")
 		b.RequireGone(nameB)
 	})

@@ -21,7 +21,7 @@ import (
 )
 
 type marginFlag struct {
-	MinDaysLeft days `default:"21" placeholder:"N" help:"A certificate in use with fewer days left will fail. Defaults to 21."`
+	MinDaysLeft days `default:"21" placeholder:"N" help:"A certificate in use fails under this many days left (21)."`
 }
 
 func (f marginFlag) margin() time.Duration { return time.Duration(f.MinDaysLeft) * day }

@@ -26,6 +26,11 @@ func (s *Survey) PlanAdopt(ctx context.Context, unclaimed bool) []Work {
 			"is adopted", len(external)))
 		return nil
 	}
+	if unlisted := lo.CountBy(external, func(e Entry) bool {
+		return len(users[e.record()]) == 0
+	}); unclaimed && unlisted > 0 {
+		s.Note(fmt.Sprintf("Records that no live certificate of these accounts lists, and that were left: %d.", unlisted))
+	}
 	return worthShowing(s.decide(ctx, lo.Map(external, func(entry Entry, _ int) Work {
 		need, work := Need{Entry: entry, Certificates: users[entry.record()]}, Work{Entry: entry, asRead: true}
 		if lister, listed := lo.Find(need.Certificates, func(c certs.Certificate) bool {

@@ -43,6 +43,10 @@ func (s *Survey) PlanChosen(ctx context.Context, choice Choice) []Work {
 	}
 	var plan []Work
 	for _, entry := range s.Readable() {
+		// An account that failed or was skipped keeps its claims.
+		if len(s.engine.Accounts.Tagged(entry.Sidecar.Account())) > 0 && !s.inAccounts(ctx, entry) {
+			continue
+		}
 		work := Work{Entry: entry}
 		for _, claim := range entry.Sidecar.Claims() {
 			switch {

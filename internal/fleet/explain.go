@@ -79,7 +79,7 @@ func (s *Survey) describeNamed(ctx context.Context, arns ...certs.ARN) (_ []cert
 func (s *Survey) whyNotListed(arn certs.ARN) error {
 	if accounts := s.Checked().Accounts; !slices.Contains(accounts, arn.Account) {
 		return fmt.Errorf("%s belongs to account %s, but the credentials are for account %s; "+
-			"give a --role in its account", arn, arn.Account, text.Join(accounts))
+			"give a --role in its account, and do not skip it", arn, arn.Account, text.Join(accounts))
 	}
 	return fmt.Errorf("ACM does not have %s in the regions that were checked: it was deleted, or the ARN is mistyped",
 		arn)

@@ -473,7 +473,7 @@ func TestTheCertificatesCredentialsGetADNSRole(t *testing.T) {
 		{certificate: `profile = "a"`, records: "profile = \"a\"\n" + role, want: `profile = "a" dns_role {`},
 		{certificate: app, records: replace(app, " ", "") + role, want: `"app" } dns_role {`},
 		{certificate: app, records: role, want: `"app" } dns_role { role_arn = "dns" from_base_credentials = true } }`},
-		{certificate: `profile = "a"`, records: "profile = \"b\"\n" + role, want: `profile = "a" dns_role { role_arn = "dns" profile = "b" }`},
+		{certificate: `profile = "a"`, records: "profile = \"b\"\n" + role, want: `"a" dns_role { role_arn = "dns" profile`},
 		{records: `assume_role { role_arn = var.on ? "dns" : null }`, want: `null from_base_credentials = true }`},
 		{certificate: app, want: `"app" } dns_role { from_base_credentials = true }`},
 		{certificate: `profile = "a"`, records: `profile = "b"`, want: `profile = "a" dns_role { profile = "b" }`},

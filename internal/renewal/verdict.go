@@ -80,7 +80,7 @@ func Judge(c certs.Certificate, names []NameFacts, now time.Time, margin time.Du
 		return resting(append([]Problem{notIssued()}, obstacles...)...)
 	case over:
 		return resting(idle(c))
-	case !c.Active() && !c.NeedsExport() && !(c.Exportable && c.Unread != nil):
+	case !c.Active() && !c.NeedsExport() && (!c.Exportable || c.Unread == nil):
 		return resting(append([]Problem{idle(c)}, late...)...)
 	}
 

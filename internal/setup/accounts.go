@@ -46,6 +46,10 @@ func (r Reach) roles(ctx context.Context, base aws.Config) (roles []auth.RoleARN
 			return nil, nil, &OrganizationError{Cause: err}
 		}
 	}
+	members := lo.Map(slices.Concat(roles, inactive), func(role auth.RoleARN, _ int) string { return role.Account() })
+	if strangers := lo.Without(r.Skip, members...); len(strangers) > 0 {
+		return nil, nil, fmt.Errorf("account %s is not in the organization; correct --skip-account", strangers[0])
+	}
 	roles, left := lo.FilterReject(lo.UniqBy(slices.Concat(r.Roles, roles), auth.RoleARN.Account),
 		func(role auth.RoleARN, _ int) bool { return !slices.Contains(r.Skip, role.Account()) })
 	if len(roles) == 0 && len(left) > 0 {
@@ -104,7 +108,7 @@ func ConnectAccounts(ctx context.Context, s Settings, reach Reach) (*Accounts, e
 	resolver.KeepAnswers()
 	directory := zones.New(resolver.NameServers, append(routes, zones.Route{Host: own})...)
 	engine := claims.New(directory, accounts[0].Catalog, resolver, writer.Options{Log: s.Log})
-	engine.Accounts = append(accounts, skipped...)
+	engine.Accounts = slices.Concat(accounts, skipped)
 	return &Accounts{Engine: engine, own: own}, nil
 }
 

@@ -47,6 +47,8 @@ func (r DNSRole) config(ctx context.Context, settings auth.Settings, others []aw
 	switch ownSource := r.Profile != "" || r.FromBase; {
 	case !ownSource && r.Role.RoleARN == "":
 		return aws.Config{}, errors.New("a dns_role names no credentials; set role_arn, profile or from_base_credentials")
+	case r.Role.RoleARN == "" && (r.Role.Policy != "" || len(r.Role.PolicyARNs) > 0):
+		return aws.Config{}, errors.New("a dns_role has a policy, which limits only a role's session; set role_arn")
 	case !ownSource:
 		return assumeFromFirst(others, r.Role), nil
 	}

@@ -11,6 +11,18 @@ variable "domains" { type = list(string) }
 variable "dns_account" { type = string }
 variable "nightly_role" { type = string }
 
+variable "more_policies" {
+  description = "What the rest of the team's Terraform needs, such as its state and aws_acm_certificate."
+  type        = object({ plan = map(string), apply = map(string) })
+  default     = { plan = {}, apply = {} }
+}
+
+variable "has_own_zones" {
+  description = "Lets the nightly job look after the zones of this account too."
+  type        = bool
+  default     = false
+}
+
 locals {
   policies = "${path.module}/../../policies"
   may_assume = { for role in ["read", "write-${var.name}"] : role => jsonencode({
@@ -27,21 +39,21 @@ module "plan" {
   source          = "../role"
   name            = "terraform-plan"
   github_subjects = ["repo:${var.repository}:pull_request"]
-  policies        = { plan = file("${local.policies}/plan.json"), dns = local.may_assume["read"] }
+  policies        = merge(var.more_policies.plan, { plan = file("${local.policies}/plan.json"), dns = local.may_assume["read"] })
 }
 
 module "apply" {
   source          = "../role"
   name            = "terraform-apply"
   github_subjects = ["repo:${var.repository}:ref:refs/heads/main"]
-  policies        = { apply = file("${local.policies}/apply.json"), dns = local.may_assume["write-${var.name}"] }
+  policies        = merge(var.more_policies.apply, { apply = file("${local.policies}/apply.json"), dns = local.may_assume["write-${var.name}"] })
 }
 
 module "certificates" {
   source        = "../role"
   name          = "shared-certificates"
   trusted_roles = [var.nightly_role]
-  policies      = { certificates = file("${local.policies}/certificates.json") }
+  policies      = { certificates = file("${local.policies}/${var.has_own_zones ? "admin" : "certificates"}.json") }
 }
 
 module "write" {

@@ -47,5 +47,7 @@ func TestATeamsDNSRoleWritesOnlyItsOwnDomains(t *testing.T) {
 func TestADNSRoleWithNoCredentialsIsRefused(t *testing.T) {
 	b := newBed(t, awssim.Options{})
 	b.workspace("web", apexRecord(), providerBlock(`dns_role { role_arn = "" }`)).fails("plan", "set role_arn, profile or")
+	b.workspace("web", apexRecord(), providerBlock("dns_role {\nfrom_base_credentials = true\npolicy = \"{}\"\n}")).
+		fails("plan", "limits only a role's session")
 	assert.Empty(t, b.Calls("*"))
 }

@@ -155,7 +155,7 @@ func (s *Server) listCertificates(call Call, in listRequest) ([]byte, *Error) {
 			continue
 		}
 		if s.poll(c); in.shows(c) {
-			exported := c.Exported && !(c.awaitsExport && s.options.Quirks.ExportedResets)
+			exported := c.Exported && (!c.awaitsExport || !s.options.Quirks.ExportedResets)
 			shown := c.Names[:min(len(c.Names), maxSummaryNames)]
 			summaries = append(summaries, summary{
 				c.facts(), shown, len(shown) < len(c.Names), len(c.inUseBy()) > 0, exported, c.exportOption(),

@@ -105,7 +105,7 @@ func TestTheGuideNamesEveryFieldOfTheJSON(t *testing.T) {
 	for _, sample := range inJSON {
 		simtest.Virtual(t, awssim.New(awssim.Options{}), func(bed *simtest.Bed) {
 			for _, field := range matches(bed.T, `(?m)^ +"(\w+)":`, sample.run(newFleet(bed))) {
-				assert.True(bed.T, strings.Contains(commands, "`"+field+"`"), "%s gives %s", sample.command, field)
+				assert.Contains(bed.T, commands, "`"+field+"`", sample.command)
 			}
 		})
 	}
