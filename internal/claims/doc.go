@@ -16,7 +16,7 @@
 //	claim.go      writes the claims
 //	release.go    writes the releases, and says when a claim may leave the state
 //	step.go       writes steps, or decides them on a read
-//	usage.go      answers the ledger's queries about certificates
+//	usage*.go     answer the ledger's queries about certificates
 //	preview.go    says what an apply would do
 //	refresh.go    reads the status from a plan that is not applied
 //	renewal.go    says whether a resource's certificate will renew

@@ -307,3 +307,24 @@ func TestACheckCorrectsTheAccountOfTheHeader(t *testing.T) {
 		})
 	}
 }
+
+func TestADestroyWaitsForItsOwnSecondCertificateToGo(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		b.policy.Grace = time.Minute
+		h, second := b.claim(holderOf(1, b.Idle("example.com")), "example.com"), b.Idle("example.com")
+		time.AfterFunc(5*time.Second, func() { b.DeleteCertificate(second) })
+		assert.Less(t, timed(func() { assert.Empty(t, b.destroy(h)) }), 12*time.Second)
+		b.RequireEmpty()
+	})
+}
+
+func TestADestroyWhoseCertificateIsGoneDescribesNoUnrelatedOne(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		own := b.Idle("app.example.com")
+		h := b.claim(holderOf(1, own), "app.example.com")
+		b.Idle("www.example.com")
+		b.DeleteCertificate(own)
+		assert.Zero(t, b.count("acm:DescribeCertificate", func() { assert.Empty(t, b.destroy(h)) }))
+		b.RequireEmpty()
+	})
+}

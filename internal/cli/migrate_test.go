@@ -55,6 +55,8 @@ func TestMigrateWritesOnlyWhenTold(t *testing.T) {
 
 	assert.Contains(t, run(cli.Failed, dir, "--write-module"), "needs a local folder")
 	assert.Contains(t, run(cli.Failed, dir, "--module-source", "modules/acm"), "give ./modules/acm")
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "call.tf"), []byte(`module "a" { source = "./modules/acm" }`),
+		0o600))
 	assert.Contains(t, run(cli.Clean, dir, "--module-source", "./modules/acm", "--write-module", "--yes", "--json"),
 		`"left": []`)
 	assert.Contains(t, read("modules/acm/main.tf"), `"example/shared"`)

@@ -68,7 +68,7 @@ func (p *page) none(message string, complete bool) {
 	p.row(message + ".")
 }
 
-// printableJSON does the same for what encoding/json lets through, such as C1 controls.
+// printableJSON escapes what encoding/json lets through, such as C1 controls.
 func printableJSON(encoded string) string {
 	return text.Escape(encoded, func(r rune) (escaped string) {
 		if r == '\n' {

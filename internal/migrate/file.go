@@ -25,7 +25,7 @@ type file struct {
 	broken *Left
 	// readOnly says why it cannot be rewritten.
 	readOnly string
-	// isNew is true of a file that the migration creates. Its text is then a neighbour's, as a sample of the layout.
+	// isNew is true of a file that the migration creates. Its text is then a neighbour's, as a sample of line ends.
 	isNew   bool
 	readers []*module
 }
