@@ -5,11 +5,14 @@ import (
 	"slices"
 
 	"github.com/samber/lo"
-	"github.com/samber/lo/parallel"
+	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
+
+// accountsAtOnce bounds the connections, since each account asks all of its regions together.
+const accountsAtOnce = 16
 
 // Account is one that a run knows of.
 type Account struct {
@@ -43,13 +46,24 @@ func (a Accounts) Check(ctx context.Context, query ledger.UsageQuery, scope Scop
 	mayOwn := func(account Account) bool {
 		return len(tagged) == 0 || query.Record.Type == dns.CAA || slices.Contains(tagged, account)
 	}
-	all := parallel.Map(asked, func(account Account, _ int) ledger.Evidence {
+	// A tag that came with a certificate is right. Any other may be that of an earlier release's DNS credentials.
+	if len(query.Named) > 0 {
+		asked = lo.Filter(asked, func(account Account, _ int) bool { return mayOwn(account) })
+	}
+	all := make([]ledger.Evidence, len(asked))
+	var checks errgroup.Group
+	checks.SetLimit(accountsAtOnce)
+	for i, account := range asked {
 		scope := scope
 		if !mayOwn(account) {
 			scope.Freshness = dns.Cached
 		}
-		return account.Check(ctx, query, scope)
-	})
+		checks.Go(func() error {
+			all[i] = account.Check(ctx, query, scope)
+			return nil
+		})
+	}
+	_ = checks.Wait()
 	if needed, found := lo.Find(all, func(e ledger.Evidence) bool { return e.NeededBy.ARN != "" }); found {
 		return needed
 	}

@@ -19,7 +19,7 @@ import (
 type scopeFlags struct {
 	Zone []zones.Selector `sep:"none" placeholder:"ID|NAME" help:"A zone to cover. Repeatable. By default, all."`
 
-	Name []subject `sep:"none" placeholder:"NAME" help:"A record to cover, or the domain it validates. Repeatable."`
+	Name []subject `sep:"none" placeholder:"NAME" help:"A record or its domain, or for repair an ARN. Repeatable."`
 }
 
 func (f scopeFlags) scope() fleet.Scope {

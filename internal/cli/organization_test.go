@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"terraform-provider-shared/internal/cli"
+	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/test/awssim"
 )
 
@@ -165,5 +166,15 @@ func TestAnOrganizationThatCannotBeListedSaysWhereToRun(t *testing.T) {
 		assert.Contains(t, b.says(cli.Failed, "audit --organization", roleIn(accountA)), "not its ARN")
 		t.Setenv("AWS_ACCESS_KEY_ID", string(accountA))
 		assert.Contains(t, b.says(cli.Failed, "audit", organization), "management account")
+	})
+}
+
+func TestARecordWithTheDNSAccountsTagStaysForAnotherAccountsCertificate(t *testing.T) {
+	onBed(t, func(t *testing.T, b bed) {
+		arn, name := b.claimedIn(accountA, "example.com")
+		b.EditSidecar(name, `^"owner=.*`, "")
+		b.EditSidecar(name, `account=\w+`, "account="+string(ledger.NewAccountTag(string(awssim.DefaultAccount))))
+		b.says(cli.Clean, "sweep --yes", organization)
+		assert.True(t, b.WouldRenew(arn))
 	})
 }

@@ -47,6 +47,11 @@ func (r *rig) addAccounts(count int) (accounts []awssim.Account, err error) {
 
 func organization(b *bench, r *rig) error {
 	_, err := r.addAccounts(100)
+	for i, arn := range r.Certificates() {
+		if i%250 == 0 { // Its preview is lost.
+			r.DeleteCertificate(arn)
+		}
+	}
 	for _, command := range nightly {
 		spent, failure := r.command("in 101 accounts", append(command, "--organization=certificates", centralRole)...)
 		work := fmt.Sprintf("`%s --organization` of 100 accounts, 5,000 certificates and 100 zones", command[0])
