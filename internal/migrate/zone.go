@@ -10,7 +10,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/samber/lo"
 )
 
 const deletePreexisting = "delete_preexisting = true # The zone cannot be destroyed while it holds the record."
@@ -57,34 +56,45 @@ func (b block) absoluteName() ([]edit, error) {
 	return b.wrap(name.Range(), `"${trimsuffix(trimsuffix(lower(`, fmt.Sprintf(`), "."), ".${%s}")}.${%[1]s}"`, zone)), nil
 }
 
-// checkDomainsInZone fails where literals show that a loop with no filter gives the zone another domain's record.
+// checkDomainsInZone fails where literals show that a site gives its zone another domain's record.
 // The old resources hid that, by adding the zone's name.
 func (b block) checkDomainsInZone() error {
 	_, zone := b.zoneName()
+	if zone == "" || !b.takesEveryOption() {
+		return nil
+	}
 	requests := []block{b}
-	if b.is("resource") {
-		requests = lo.FlatMap(optionSources(b.origins(b.target())), func(o *origin, _ int) []block {
-			return o.in.module.all("resource", append(slices.Clone(o.steps), "", "")[:2]...)
-		})
+	for _, o := range optionSources(b.origins(b.target())) {
+		if len(o.steps) > 1 {
+			requests = append(requests, o.in.module.all("resource", o.steps[:2]...)...)
+		}
 	}
-	mayFilter := func(b block) bool {
-		return slices.ContainsFunc(within[*hclsyntax.ForExpr](b.Body), func(f *hclsyntax.ForExpr) bool {
-			return f.CondExpr != nil
-		})
-	}
-	takesAll := b.is("module") && b.expr("zones") == nil && b.expr("distinct_domain_names") == nil &&
-		!b.isAlways("create_route53_records", "false") ||
-		b.is("resource") && b.expr("for_each") != nil && !slices.ContainsFunc(append(b.module.all("locals"), b), mayFilter)
 	for _, request := range requests {
-		for _, o := range slices.Concat(request.origins(request.expr("domain_name")),
-			request.origins(request.expr("subject_alternative_names"))) {
-			if takesAll && zone != "" && o.text() != "" && !strings.HasSuffix("."+plainName(o.text()), "."+plainName(zone)) {
+		first, others := request.expr("domain_name"), request.expr("subject_alternative_names")
+		for _, o := range slices.Concat(request.origins(first), request.origins(others)) {
+			if o.text() != "" && !strings.HasSuffix("."+plainName(o.text()), "."+plainName(zone)) {
 				return fmt.Errorf("it writes the record for %q to zone %q, where ACM never looks for it; "+
 					"give each zone only its own domains first", o.text(), zone)
 			}
 		}
 	}
 	return nil
+}
+
+// takesEveryOption reports whether a site writes all of a certificate's records, with nothing that may filter them.
+func (b block) takesEveryOption() bool {
+	if b.is("module") {
+		return cmp.Or(b.expr("zones"), b.expr("distinct_domain_names")) == nil &&
+			!b.isAlways("create_route53_records", "false")
+	}
+	for _, holder := range append(b.module.all("locals"), b) {
+		for _, loop := range within[*hclsyntax.ForExpr](holder.Body) {
+			if loop.CondExpr != nil {
+				return false
+			}
+		}
+	}
+	return b.expr("for_each") != nil
 }
 
 func plainName(text string) string { return strings.TrimSuffix(strings.ToLower(text), ".") }
