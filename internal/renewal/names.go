@@ -63,8 +63,12 @@ func judgeName(name NameFacts, waiting bool) []Problem {
 	case zone == AllWell || zone == Fault && verdict == Unknown:
 		return []Problem{disagreement(name, verdict, slices.Concat(seen, public)[0])}
 	}
+	elsewhere := is[*zones.ElsewhereError](name.Elsewhere)
+	if zone == Fault && name.Elsewhere != nil && !elsewhere {
+		return append(seen, unseen("the delegation of "+string(name.Proof.Domain.Base()), name.Elsewhere))
+	}
 	for i, problem := range seen {
-		if is[*zones.ElsewhereError](name.Elsewhere) && problem.Record.Name != "" {
+		if elsewhere && problem.Record.Name != "" {
 			seen[i].NextStep = fmt.Sprintf("Check the delegation first: %v. %s", name.Elsewhere, problem.NextStep)
 		}
 	}
