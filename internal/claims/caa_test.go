@@ -3,6 +3,7 @@ package claims_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -202,5 +203,24 @@ func TestAParentsCAASetThatCannotBeSeenMayForbidAmazon(t *testing.T) {
 		h, _ := b.reconcile(claims.Request{Holder: holder(1), Wanted: b.caa("dev.example.org", amazon), CreateCAASet: true})
 		b.Idle("dev.example.org")
 		assert.Contains(t, b.destroy(h), ledger.KeptIdle)
+	})
+}
+
+func TestAnOutageOnAnotherAccountsChainStopsACAAAdd(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		foreign := awssim.CertificateSpec{Account: otherAccount}.Record("app.example.com")
+		hub := b.In(b.CreateZone(awssim.ZoneSpec{Name: "example.org"}))
+		b.Put(foreign.Name, "CNAME", "end.example.org")
+		hub.Put("end.example.org", "CNAME", foreign.Value)
+		b.Intercept(func(call awssim.Call) awssim.Fault {
+			if strings.HasSuffix(call.Resource, string(hub.Zone)) {
+				return awssim.Fault{Error: awssim.Unavailable}
+			}
+			return awssim.Fault{}
+		})
+		request := claims.Request{Holder: holder(1), Wanted: b.caa("example.com", other), CreateCAASet: true}
+		_, err := b.engine().Reconcile(b.ctx(), request)
+		require.ErrorAs(t, err, new(*ledger.UncheckedCAAError))
+		assert.Nil(t, b.Set("example.com", "CAA"))
 	})
 }

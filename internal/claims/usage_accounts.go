@@ -63,8 +63,10 @@ func (s *caaSearch) lookBelow(ctx context.Context, cut dns.Name) error {
 
 // lookAt doubts one of ACM's records that is not known to be this account's.
 func (s *caaSearch) lookAt(ctx context.Context, record dns.Record, pair ledger.Pair) error {
-	record, _ = s.witness.Resolve(ctx, record)
-	if !ledger.IssuedByACM(record) {
+	record, err := s.witness.Resolve(ctx, record)
+	if err != nil && !renewal.OutOfReach(err) {
+		return err
+	} else if !ledger.IssuedByACM(record) {
 		return nil
 	}
 	sidecar, _ := pair.Sidecar()
