@@ -78,6 +78,7 @@ linters:
           allow:
             - $gostd
             - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/ledger
             - terraform-provider-shared/internal/memo
             - terraform-provider-shared/internal/text
             - github.com/samber/lo

@@ -161,7 +161,8 @@ func (c *Catalog) Describe(ctx context.Context, arn ARN, freshness dns.Freshness
 		return Certificate{}, err
 	}
 	if identity != arn.Identity {
-		return Certificate{}, &AccountError{ARN: arn, Credentials: identity}
+		return Certificate{}, dns.Errorf(ErrOtherAccount, "%s belongs to account %s, but the credentials are for "+
+			"account %s in partition %s, so ACM cannot show it", arn, arn.Account, identity.Account, identity.Partition)
 	}
 	described, err := c.describe(ctx, arn, freshness.MaxAge(memo.Forever))
 	return described.value, err

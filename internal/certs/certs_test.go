@@ -196,7 +196,7 @@ func TestAWatchEndsWithItsCertificate(t *testing.T) {
 		watch = certs.Watch{Catalog: catalog, ARN: certs.ARN{Identity: account}}
 		require.ErrorContains(t, watch.Until(t.Context(), never), "deleted, or the ARN is mistyped")
 		watch.ARN.Account = "222222222222"
-		require.ErrorAs(t, watch.Until(t.Context(), never), new(*certs.AccountError))
+		require.ErrorIs(t, watch.Until(t.Context(), never), certs.ErrOtherAccount)
 	})
 }
 

@@ -8,43 +8,26 @@ import (
 	"terraform-provider-shared/internal/dns"
 )
 
-// DeadError says that a certificate will never be issued or renewed.
-type DeadError struct{ Certificate }
+// The classes of a certificate that the provider cannot validate.
+var (
+	ErrFailed       = errors.New("the certificate is dead, or its renewal has failed")
+	ErrNotByDNS     = errors.New("the certificate has no validation records")
+	ErrOtherAccount = errors.New("the certificate is another account's")
+)
 
-func (e *DeadError) Error() string {
-	switch e.Status {
-	case Deleted:
-		return fmt.Sprintf("ACM does not have %s: it was deleted, or the ARN is mistyped", e.ARN)
-	case TimedOut:
-		return fmt.Sprintf("%s is %s: its records did not resolve within 72 hours", e.ARN, e.Status)
+// Failure is ACM's word that a certificate will never be issued or renewed, if it has given that.
+func (c Certificate) Failure() error {
+	switch reason := cmp.Or(c.Reason, "none given"); {
+	case c.Status == Deleted:
+		return dns.Errorf(ErrFailed, "ACM does not have %s: it was deleted, or the ARN is mistyped", c.ARN)
+	case c.Status == TimedOut:
+		return dns.Errorf(ErrFailed, "%s is %s: its records did not resolve within 72 hours", c.ARN, c.Status)
+	case c.Status.Dead():
+		return dns.Errorf(ErrFailed, "%s is %s (reason: %s)", c.ARN, c.Status, reason)
+	case c.Renewal == Failed:
+		return dns.Errorf(ErrFailed, "the renewal of %s FAILED (reason: %s)", c.ARN, reason)
 	}
-	return fmt.Sprintf("%s is %s (reason: %s)", e.ARN, e.Status, cmp.Or(e.Reason, "none given"))
-}
-
-// RenewalError says that a renewal failed.
-type RenewalError struct{ Certificate }
-
-func (e *RenewalError) Error() string {
-	return fmt.Sprintf("the renewal of %s FAILED (reason: %s)", e.ARN, cmp.Or(e.Reason, "none given"))
-}
-
-// MethodError says that a certificate has no validation records.
-type MethodError struct{ Certificate }
-
-func (e *MethodError) Error() string {
-	return fmt.Sprintf("%s is not validated by DNS (it is %s), so it has no records to claim", e.ARN, e.Method)
-}
-
-// AccountError says that a certificate is another account's.
-type AccountError struct {
-	ARN         ARN
-	Credentials Identity
-}
-
-func (e *AccountError) Error() string {
-	return fmt.Sprintf("%s belongs to account %s, but the credentials are for account %s in partition %s, "+
-		"so ACM cannot show it",
-		e.ARN, e.ARN.Account, e.Credentials.Account, e.Credentials.Partition)
+	return nil
 }
 
 // IncompleteError says why a check of the certificates was not complete.

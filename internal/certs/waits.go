@@ -80,7 +80,7 @@ func (w *Watch) Until(ctx context.Context, done func(Certificate) (bool, error))
 		if certificate.Status != Deleted || w.Seen || time.Since(start) > newCertificateLag {
 			w.Last, w.Seen = certificate, true
 			if certificate.Status.Dead() {
-				return &DeadError{Certificate: certificate}
+				return certificate.Failure()
 			}
 			if finished, err := done(certificate); finished || err != nil {
 				return err
@@ -99,7 +99,8 @@ func (w *Watch) Until(ctx context.Context, done func(Certificate) (bool, error))
 // HasRecords is a test for [Watch.Until]: ACM has chosen the record of every name.
 func HasRecords(c Certificate) (bool, error) {
 	if !c.mayBeByDNS() {
-		return false, &MethodError{Certificate: c}
+		return false, dns.Errorf(ErrNotByDNS, "%s is not validated by DNS (it is %s), so it has no records to claim", c.ARN,
+			c.Method)
 	}
 	return !c.Unclear(), nil
 }

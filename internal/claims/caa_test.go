@@ -80,10 +80,8 @@ func TestNoCAAValueIsAddedThatStopsARenewal(t *testing.T) {
 					require.NoError(t, err)
 					return
 				}
-				var refusal *ledger.ShutsOutAmazonError
-				require.ErrorAs(t, err, &refusal)
-				assert.Equal(t, arn, refusal.Certificate.ARN)
-				assert.Equal(t, test.addFirst, refusal.AddFirst)
+				require.ErrorIs(t, err, ledger.ErrShutsOutAmazon)
+				require.ErrorContains(t, err, fmt.Sprintf("so %s could not renew. Add %s at that name", arn, test.addFirst))
 				assert.Equal(t, before, b.Text())
 			})
 		})

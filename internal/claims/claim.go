@@ -56,7 +56,7 @@ func describeZones(ctx context.Context, claims []placement) error {
 		if claims[i].zone.Info.MayLoseChanges = info.MayLoseChanges; err == nil || claim.mayLag(err) {
 			return nil
 		}
-		return &zones.ReadError{ID: claim.Zone, Cause: wait.Explain(ctx, err)}
+		return wait.Explain(ctx, err)
 	}))
 }
 
@@ -64,6 +64,11 @@ func describeZones(ctx context.Context, claims []placement) error {
 func (p placement) mayLag(err error) bool {
 	return p.standing != configured && (zones.Unreachable(err) ||
 		errors.Is(err, ledger.ErrRejected) || errors.Is(err, dns.ErrRefused) || errors.Is(err, dns.ErrFull))
+}
+
+func (p placement) lags(cause error) Notice {
+	return p.notice(OldZoneBehind, "DNS may still look in zone %s, but %s cannot be brought up to date there: %w",
+		p.Zone, p.Key, cause)
 }
 
 // findAccount asks AWS only if a header will name the credentials' account.
@@ -131,32 +136,35 @@ func (a *applier) noteClaim(claim placement, result writer.Result, alreadyHeld b
 	}
 	if claim.mayLag(result.Err) {
 		a.behind[claim.set()] = true
-		a.notify(OldZoneBehind{Place: place, Cause: result.Err})
+		a.notify(claim.lags(result.Err))
 		return nil
 	} else if result.Err != nil {
 		return &PlaceError{Place: place, Doing: Claiming, Err: result.Err}
 	}
 	if result.HostRefusal != nil {
-		a.notify(TTLSkipped{Place: place, Refusal: result.HostRefusal})
+		a.notify(place.notice(TTLNotChanged, "%s keeps its old TTL, because the change was refused: %w", place,
+			result.HostRefusal))
 	}
 	a.notify(claim.harms(result.Outcome)...)
 	if alreadyHeld || claim.standing != configured {
 		return nil
 	}
 	if result.Sidecar.Origin() == ledger.External {
-		a.notify(External{Place: place})
+		a.notify(place.notice(RecordOutlives, "%s was there before its first claim, so the last release will leave it "+
+			"in place", place))
 	}
 	if limit := claim.zone.Rules().SidecarLimit; result.Sidecar.NearlyFull(limit) {
-		percent := result.Sidecar.PercentFull(limit)
-		a.notify(NearlyFull{Place: place, Percent: percent, Claims: len(result.Sidecar.Claims())})
+		a.notify(place.notice(SidecarNearlyFull, "the sidecar of %s is %d%% full, with %d claims",
+			place, result.Sidecar.PercentFull(limit), len(result.Sidecar.Claims())))
 	}
 	return nil
 }
 
 // harms says what a claim that goes through may break, for a preview and an apply alike.
 func (p placement) harms(outcome ledger.Outcome) []Notice {
-	if outcome.CreatedRecord && p.shadow != (zones.Shadow{}) {
-		return []Notice{Shadowed{Place: p.Place, Shadow: p.shadow}}
+	if outcome.CreatedRecord && p.shadowed != "" {
+		return []Notice{p.notice(WildcardHidden, "%s has no record of its own, and *.%s does not answer for a name once "+
+			"anything is at or under it", p.shadowed, p.shadowed.Parent())}
 	}
 	return nil
 }

@@ -75,8 +75,5 @@ func readOrShown(ctx context.Context, zone *zones.Zone, names []dns.Name, freshn
 	if denied, ok := errors.AsType[*dns.UncheckedError](err); ok {
 		read = denied.Shown
 	}
-	if err != nil {
-		return read, &zones.ReadError{ID: zone.ID, Cause: err}
-	}
-	return read, nil
+	return read, err
 }

@@ -16,7 +16,7 @@ import (
 func (b *bed) locate(name dns.Name) (awssim.ZoneID, error) {
 	record := claims.Record{Record: dns.Record{Name: name, Type: dns.CNAME}}
 	zone, _, err := b.engine().Lookup(b.ctx(), record, dns.Cached)
-	return awssim.ZoneID(zone), err
+	return awssim.ZoneID(zone.ID), err
 }
 
 func (b *bed) requireFound(want awssim.ZoneID, name dns.Name) {

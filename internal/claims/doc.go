@@ -1,6 +1,6 @@
 // Package claims carries out what a resource does. The ledger decides, the writer
-// writes, and zones and certs say where and whether. It reports in typed notices
-// and errors, which the provider puts into words.
+// writes, and zones and certs say where and whether. It reports in notices
+// and errors, to which the provider adds the next step.
 //
 // A request becomes a plan: the records to claim and the claims to release, each
 // with its zone. An apply writes the plan's steps, and a preview decides the same

@@ -319,7 +319,7 @@ func TestARefusedTTLIsSkipped(t *testing.T) {
 		b.Protect(b.Zone, apex, "CNAME", true)
 		request.Owner, request.TTL, request.SetTTL = "renamed", 5, true
 		_, notices := b.reconcile(request)
-		require.ErrorContains(t, only[claims.TTLSkipped](t, notices).Refusal, "is protected")
+		require.ErrorContains(t, only(t, claims.TTLNotChanged, notices).Cause, "is protected")
 		b.RequireClaimed(apex, "renamed")
 	})
 }

@@ -245,7 +245,7 @@ func TestASilentRegionIsPaidForOnce(t *testing.T) {
 		took := timed(func() {
 			b.counted(len(holders), func(engine *claims.Engine, i int) error {
 				result, err := engine.Destroy(b.ctx(), holders[i])
-				check, _ := errors.AsType[*certs.IncompleteError](only[claims.Kept](t, result.Notices).Keep.Cause)
+				check, _ := errors.AsType[*certs.IncompleteError](only(t, claims.RecordKept, result.Notices).Keep.Cause)
 				assert.Len(t, check.Answered, 16)
 				return err
 			})

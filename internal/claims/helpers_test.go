@@ -146,10 +146,7 @@ func (b *bed) destroy(h claims.Holder) (text string) {
 	require.NoError(b.T, err)
 	require.Empty(b.T, result.Held)
 	for _, notice := range result.Notices {
-		text += fmt.Sprintln(notice)
-		if kept, ok := notice.(claims.Kept); ok && kept.Keep.Cause != nil {
-			text += kept.Keep.Cause.Error()
-		}
+		text += fmt.Sprintln(notice.Cause, notice.Keep.Cause)
 	}
 	return text
 }
@@ -190,12 +187,12 @@ func timed(do func()) time.Duration {
 	return time.Since(start)
 }
 
-// only gives the one notice, which must be of this type.
-func only[N claims.Notice](t *testing.T, notices []claims.Notice) N {
+// only gives the one notice, which must have this title.
+func only(t *testing.T, title claims.Title, notices []claims.Notice) claims.Notice {
 	t.Helper()
 	require.Len(t, notices, 1)
-	require.IsType(t, *new(N), notices[0])
-	return notices[0].(N)
+	require.Equal(t, title, notices[0].Title, notices[0].Cause)
+	return notices[0]
 }
 
 func domains(count int) []string {

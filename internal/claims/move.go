@@ -3,12 +3,15 @@ package claims
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/samber/lo"
 	"github.com/samber/lo/parallel"
 
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/text"
 	"terraform-provider-shared/internal/zones"
 )
 
@@ -44,6 +47,11 @@ func (s surplus) leavesState() bool {
 // claimStays reports whether a claim that is no longer wanted is out of reach, and so stays in the state.
 func (s surplus) claimStays() bool {
 	return errors.Is(s.err, dns.ErrDenied) && !s.leavesState() && !s.stays
+}
+
+func (s surplus) notReleased() Notice {
+	return s.notice(ClaimNotReleased, "this resource no longer wants its records in zone %s, but cannot reach them, "+
+		"so their claims stay in the state: %w", s.Zone, s.err)
 }
 
 // findSurplus reads the held places that are not wanted, and says how each one's zone stands.
@@ -114,7 +122,7 @@ func (e *Engine) copiesIn(ctx context.Context, p *plan, places []surplus) (copie
 			continue
 		}
 		place := Place{Zone: other.Zone, Key: claim.Key}
-		if is[*zones.PrivateError](claim.ruledOut) && !held[place] {
+		if errors.Is(claim.ruledOut, zones.ErrPrivate) && !held[place] {
 			continue // What is meant for a private zone is never published.
 		}
 		copies = append(copies, placement{
@@ -141,12 +149,18 @@ func (p plan) pendingMoves() (notices []Notice) {
 	}
 	staying = append(staying, lo.Filter(p.releases, func(old surplus, _ int) bool { return old.stays })...)
 	for _, inZone := range lo.PartitionBy(staying, func(old surplus) dns.ZoneID { return old.Zone }) {
-		first := inZone[0]
-		notices = append(notices, MovePending{
-			Places: lo.Map(inZone, func(old surplus, _ int) Place { return old.Place }),
-			To:     first.movesTo, ID: p.ID, WholeZone: !stillConfigured[first.Zone], Unread: first.err,
-			ToPrivate: private[first.movesTo],
-		})
+		first, places := inZone[0], lo.Map(inZone, func(old surplus, _ int) Place { return old.Place })
+		notice := first.notice(RecordInTwoZones, "nothing shows yet that DNS uses zone %s, so zone %s keeps its claims on %s",
+			first.movesTo, first.Zone, text.List(lo.Map(places, func(place Place, _ int) ledger.Key { return place.Key })))
+		if first.err != nil {
+			notice.Cause = fmt.Errorf("%w. No change reaches it, though: %w", notice.Cause, first.err)
+		}
+		if private[first.movesTo] {
+			notice.NextStep = "The new zone is private. To take the records out of public DNS, run:"
+		}
+		// The same claim may be on other records in the zone, which are not moving.
+		notice.Command = ReleaseCommand(p.ID, first.Zone, lo.Ternary(stillConfigured[first.Zone], places, nil)...)
+		notices = append(notices, notice)
 	}
 	return notices
 }

@@ -60,7 +60,7 @@ func TestEachPlanWarnsOfADelegationThatCannotBeFollowed(t *testing.T) {
 				b.Put("dev.example.com", "NS", "ns.elsewhere.example.")
 				result := b.refreshValidation(v)
 				assert.Equal(t, claims.AtRest(v.Transient), result.Status)
-				require.ErrorContains(t, only[claims.Unseen](t, result.Notices).Cause,
+				require.ErrorContains(t, only(t, claims.RecordUnseen, result.Notices).Cause,
 					"delegates dev.example.com to ns.elsewhere.example")
 			})
 		})
@@ -74,7 +74,7 @@ func TestAGivenZoneWhoseParentLeadsElsewhereIsWarnedOf(t *testing.T) {
 		v = b.validate(v)
 		assert.Equal(t, 3, b.count("route53:*", func() { assert.Empty(t, b.refreshValidation(v).Notices) }))
 		b.delegateDev()
-		require.ErrorContains(t, only[claims.Unseen](t, b.refreshValidation(v).Notices).Cause,
+		require.ErrorContains(t, only(t, claims.RecordUnseen, b.refreshValidation(v).Notices).Cause,
 			"is not delegated from its parent")
 	})
 }
@@ -91,7 +91,7 @@ func TestAFirstClaimThatDNSWouldNotSeeIsRefused(t *testing.T) {
 		for _, choice := range []zones.Choice{{}, {Default: dns.ZoneID(child.Zone)}} {
 			v.Zones = choice
 			_, err = b.engine().Validate(b.ctx(), v)
-			require.ErrorAs(t, err, new(*zones.TwoDepthsError))
+			require.ErrorIs(t, err, zones.ErrTwoDepths)
 			require.ErrorContains(t, err, "ns.deeper.example")
 		}
 		assert.Zero(t, b.Writes())
@@ -124,7 +124,7 @@ func TestAZoneMovesToAnotherAccount(t *testing.T) {
 				if oldInReach {
 					b.RequireEmpty()
 				} else {
-					assert.EqualValues(t, b.Zone, only[claims.Forgotten](t, notices).Place.Zone)
+					assert.EqualValues(t, b.Zone, only(t, claims.ClaimLeftBehind, notices).Place.Zone)
 					b.RequireClaimed(apex, "team1")
 				}
 			})
@@ -137,9 +137,22 @@ func TestAFirstClaimWarnsOfWhatItHides(t *testing.T) {
 		b.Put("*.example.com", "A", "192.0.2.1")
 		b.Put("www.example.com", "A", "192.0.2.1")
 		_, notices := b.reconcile(b.request(holder(1), "example.com", "www.example.com", "app.example.com"))
-		assert.Equal(t, zones.Shadow{Wildcard: "*.example.com", Name: "app.example.com"},
-			only[claims.Shadowed](t, notices).Shadow)
+		require.ErrorContains(t, only(t, claims.WildcardHidden, notices).Cause,
+			"app.example.com has no record of its own, and *.example.com does not")
 		_, notices = b.reconcile(b.request(holder(2), "app.example.com"))
 		assert.Empty(t, notices)
+	})
+}
+
+func TestAGivenZoneMustHoldTheName(t *testing.T) {
+	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
+		for name, want := range map[dns.Name]string{
+			"_a.www.example": "did you mean _a.www.example.com?", "example.com": "is the apex of zone",
+		} {
+			record := claims.Record{Zone: dns.ZoneID(b.Zone), Record: dns.Record{Name: name, Type: dns.CNAME}}
+			_, _, err := b.engine().Lookup(b.ctx(), record, dns.Cached)
+			require.ErrorIs(t, err, claims.ErrOutside)
+			require.ErrorContains(t, err, want)
+		}
 	})
 }

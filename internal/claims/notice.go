@@ -1,134 +1,86 @@
 package claims
 
 import (
-	"terraform-provider-shared/internal/certs"
+	"fmt"
+
+	"github.com/samber/lo"
+
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
-	"terraform-provider-shared/internal/renewal"
-	"terraform-provider-shared/internal/zones"
+	"terraform-provider-shared/internal/text"
 )
 
-// Notice is something that went through but that the user should know. It is one of the types in this file.
-//
-//sumtype:decl
-type Notice interface{ notice() }
+// Notice is something that went through but that the user should know.
+type Notice struct {
+	Title Title
+	// Place is set if it is about one record.
+	Place Place
+	// Cause says what happened.
+	Cause error
+	// Keep says why a released record stays.
+	Keep ledger.Keep
+	// NextStep is set where the title does not settle it. Command has the arguments of a command that ends it.
+	NextStep, Command string
+}
 
-type (
-	// Kept says that a claim was released and its record stays. Refusal is the host's, if there was one.
-	Kept struct {
-		Place   Place
-		Keep    ledger.Keep
-		Refusal error
+func (p Place) notice(title Title, format string, args ...any) Notice {
+	return Notice{Title: title, Place: p, Cause: fmt.Errorf(format, args...)}
+}
+
+// ReleaseCommand gives the arguments that release a holder's claims: in one zone, if that is set, and at some names.
+func ReleaseCommand(id ledger.ClaimID, zone dns.ZoneID, places ...Place) string {
+	command := "release --claim-id " + text.ShellWord(id)
+	if zone != "" {
+		command += " --zone " + text.ShellWord(zone)
 	}
-	// Deferred says that a claim which is no longer wanted stays, for a certificate in use.
-	Deferred struct {
-		Place       Place
-		Certificate string
+	for _, place := range lo.UniqBy(places, func(place Place) dns.Name { return place.Name }) {
+		command += " --name " + text.ShellWord(place.Name)
 	}
-	// External says that a first claim found its record already there.
-	External struct{ Place Place }
-	// ImportLeft says that an imported record gets no claim, since its resource now describes another.
-	ImportLeft struct{ Place Place }
-	// NearlyFull says that a sidecar will soon refuse claims.
-	NearlyFull struct {
-		Place           Place
-		Percent, Claims int
-	}
-	// TTLSkipped says that the host refused a new TTL, and that the rest went through.
-	TTLSkipped struct {
-		Place   Place
-		Refusal error
-	}
-	// ZoneGone says that there was no zone in which to release a claim.
-	ZoneGone struct{ Zone dns.ZoneID }
-	// Forgotten says that the old copy of a record that has moved could not be reached, and has left the state.
-	Forgotten struct {
-		Place Place
-		ID    ledger.ClaimID
-		Cause error
-	}
-	// MovePending says that records stay in one old zone too, since DNS may still look for them there.
-	MovePending struct {
-		Places []Place
-		To     dns.ZoneID
-		ID     ledger.ClaimID
-		// WholeZone means that the zone is configured for none of the holder's records.
-		// ToPrivate means that the new one is private, so that no switch will come.
-		WholeZone, ToPrivate bool
-		// Unread says why the old zone cannot be kept up.
-		Unread error
-	}
-	// OldZoneBehind says that a zone which may still serve a record refused to have it as it is wanted.
-	OldZoneBehind struct {
-		Place Place
-		Cause error
-	}
-	// NotReleased says that claims which are no longer wanted could not be reached, and stay in the state.
-	NotReleased struct {
-		Zone  dns.ZoneID
-		Cause error
-	}
-	// WillNotRenew says that the verdict on a certificate is [renewal.WillFail].
-	WillNotRenew struct {
-		Certificate certs.Certificate
-		Problems    []renewal.Problem
-	}
-	// ExpiresSoon says that an idle certificate has little time left.
-	ExpiresSoon struct {
-		Certificate certs.Certificate
-		Problem     renewal.Problem
-	}
-	// OutOfReach says that a refresh could not read a zone, or a certificate.
-	OutOfReach struct{ Cause error }
-	// Unseen says that DNS does not look for a record where it is.
-	Unseen struct {
-		Place Place
-		Cause error
-	}
-	// Unreadable says that a refresh could not parse a sidecar.
-	Unreadable struct{ Cause error }
-	// PrivateZone says that a record for ACM is where ACM does not look.
-	PrivateZone struct {
-		Place Place
-		Zone  dns.ZoneInfo
-	}
-	// Flattened says that a zone hides its CNAMEs.
-	Flattened struct{ Zone dns.ZoneInfo }
-	// DoubledName says that a name ends with its zone's twice.
-	DoubledName struct {
-		Place Place
-		Meant dns.Name
-	}
-	// Shadowed says that a first record stops a wildcard from answering for a name.
-	Shadowed struct {
-		Place Place
-		zones.Shadow
-	}
-	// Copied says that the state held another configuration's claims, which were left alone.
-	Copied struct{ Claim ledger.Claim }
-	// CertificateTrouble says that a certificate which is not in use is dead, was not renewed, or is still waiting.
-	CertificateTrouble struct{ Cause *StuckError }
+	return command
+}
+
+// Title is the kind of a notice, and the summary of its warning. CI gates read it from a plan's JSON, so none
+// may change.
+type Title string
+
+// The titles about what an apply will do.
+const (
+	ApplyWillFail      Title = "Apply will fail"
+	DestroyLeaves      Title = "Destroy will leave a record in place"
+	UpdateDeletes      Title = "Update will delete a record"
+	UpdateMoves        Title = "Update will move a record"
+	UpdateRepairs      Title = "Update will repair a record"
+	UpdateCannotRepair Title = "Update cannot repair a record"
 )
 
-func (Kept) notice()               {}
-func (Deferred) notice()           {}
-func (External) notice()           {}
-func (ImportLeft) notice()         {}
-func (NearlyFull) notice()         {}
-func (TTLSkipped) notice()         {}
-func (ZoneGone) notice()           {}
-func (Forgotten) notice()          {}
-func (MovePending) notice()        {}
-func (OldZoneBehind) notice()      {}
-func (NotReleased) notice()        {}
-func (WillNotRenew) notice()       {}
-func (ExpiresSoon) notice()        {}
-func (OutOfReach) notice()         {}
-func (Unseen) notice()             {}
-func (Unreadable) notice()         {}
-func (PrivateZone) notice()        {}
-func (Flattened) notice()          {}
-func (DoubledName) notice()        {}
-func (Shadowed) notice()           {}
-func (Copied) notice()             {}
-func (CertificateTrouble) notice() {}
+// The titles about a certificate.
+const (
+	CertificateWillNotRenew Title = "Certificate will not renew"
+	CertificateExpiresSoon  Title = "Certificate expires soon"
+	CertificateNotRenewed   Title = "Certificate was not renewed"
+	CertificateWaiting      Title = "Certificate is waiting for DNS"
+	CertificateUnusable     Title = "Certificate cannot be used"
+)
+
+// The titles about a record or a claim.
+const (
+	RecordKept         Title = "Record kept"
+	RecordOutlives     Title = "Record will outlive its last claim"
+	RecordUnseen       Title = "Record is not where DNS looks"
+	RecordInTwoZones   Title = "Record stays in its old zone too"
+	OldZoneBehind      Title = "Old zone not updated"
+	RecordPrivate      Title = "Validation record in a private zone"
+	ClaimKept          Title = "Claim kept for now"
+	ClaimNotReleased   Title = "Claim cannot be released"
+	ClaimLeftBehind    Title = "Claim left behind"
+	ClaimsNotChecked   Title = "Claims not checked"
+	ClaimsNotRefreshed Title = "Claims not refreshed"
+	SidecarNearlyFull  Title = "Sidecar nearly full"
+	SidecarUnreadable  Title = "Sidecar unreadable"
+	TTLNotChanged      Title = "TTL not changed"
+	ZoneNotFound       Title = "Hosted zone not found"
+	CNAMEsFlattened    Title = "CNAMEs are flattened"
+	NameRepeatsZone    Title = "Name repeats its zone"
+	WildcardHidden     Title = "Wildcard may stop answering"
+	StateCopied        Title = "State seems to be a copy"
+)

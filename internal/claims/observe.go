@@ -44,11 +44,8 @@ func (s site) has(id ledger.ClaimID) bool {
 // reach opens the zone of a place where the holder has been before.
 func (e *Engine) reach(ctx context.Context, place Place) site {
 	s := site{Place: place}
-	if s.zone.Zone, s.err = e.Zones.Reach(ctx, place.Zone, place.Name); s.err != nil {
-		return s
-	}
-	if s.zone.Info, s.err = s.zone.Apex(ctx); s.err != nil {
-		s.err = &zones.ReadError{ID: place.Zone, Cause: s.err}
+	if s.zone.Zone, s.err = e.Zones.Reach(ctx, place.Zone, place.Name); s.err == nil {
+		s.zone.Info, s.err = s.zone.Apex(ctx)
 	}
 	return s
 }

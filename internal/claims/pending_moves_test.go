@@ -47,7 +47,8 @@ func TestTheOldCopyStaysUntilPublicDNSShowsTheSwitch(t *testing.T) {
 					h = b.hold(h, moved)
 					refreshed := b.refreshIn(h, moved)
 					require.Equal(t, ledger.Claimed, refreshed.Status)
-					require.Equal(t, moved.Zone, only[claims.MovePending](t, refreshed.Notices).To)
+					require.ErrorContains(t, only(t, claims.RecordInTwoZones, refreshed.Notices).Cause,
+						"uses zone "+string(moved.Zone))
 					require.Equal(t, served, b.Text())
 				}
 				b.resolves = true
@@ -95,7 +96,7 @@ func TestAnOldZoneThatRefusesAnEditKeepsItsValue(t *testing.T) {
 		b.Deny(key, change)
 		served, edited := b.Text(), in(next, b.record("example.com", dns.TXT, "token=2"))
 		h, notices := b.reconcile(claims.Request{Holder: h, Wanted: []claims.Record{edited}, TTL: 300})
-		require.ErrorIs(t, only[claims.OldZoneBehind](t, notices[1:]).Cause, dns.ErrDenied)
+		require.ErrorIs(t, only(t, claims.OldZoneBehind, notices[1:]).Cause, dns.ErrDenied)
 		assert.Equal(t, served, b.Text())
 
 		b.Allow(key)
@@ -170,12 +171,12 @@ func TestAnOldCopyThatIsOutOfReachIsForgottenOnlyOnProof(t *testing.T) {
 		b.Deny(key, "route53:*")
 		b.resolves = true
 		h = b.hold(h, in(next, record))
-		only[claims.MovePending](t, b.refreshIn(h, in(next, record)).Notices)
+		only(t, claims.RecordInTwoZones, b.refreshIn(h, in(next, record)).Notices)
 
 		b.Register(next.Zone)
 		assert.Equal(t, claims.ReleaseDue, b.refreshIn(h, in(next, record)).Status)
 		h, notices := b.reconcile(claims.Request{Holder: h, Wanted: []claims.Record{in(next, record)}})
-		only[claims.Forgotten](t, notices)
+		only(t, claims.ClaimLeftBehind, notices)
 		assert.Len(t, h.Held, 1)
 	})
 }
@@ -187,7 +188,7 @@ func TestARecordThatIsAlreadyAboveADelegationCanBeClaimed(t *testing.T) {
 		request := b.request(holder(1), api)
 		request.Adopt = true
 		h, notices := b.reconcile(request)
-		require.ErrorContains(t, only[claims.Unseen](t, notices).Cause, "delegates dev.example.com")
+		require.ErrorContains(t, only(t, claims.RecordUnseen, notices).Cause, "delegates dev.example.com")
 		b.destroy(h)
 		b.RequireGone(apiProof)
 	})
@@ -271,7 +272,7 @@ func TestAnOldCopyThatMayNotBeChangedIsLeftBehindOnProof(t *testing.T) {
 
 		b.Register(next.Zone)
 		h, notices := b.reconcile(claims.Request{Holder: h, Wanted: []claims.Record{in(next, record)}})
-		only[claims.Forgotten](t, notices)
+		only(t, claims.ClaimLeftBehind, notices)
 		assert.Len(t, h.Held, 1)
 	})
 }

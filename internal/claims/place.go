@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/wait"
 	"terraform-provider-shared/internal/zones"
 )
@@ -26,9 +27,9 @@ type placement struct {
 	// ruledOut says why DNS does not look for it here, and servedElsewhere that the holder has it where DNS may.
 	ruledOut        error
 	servedElsewhere bool
-	// shadow is what creating the record would hide, if anything.
-	shadow  zones.Shadow
-	notices []Notice
+	// shadowed is the name for which creating the record would hide a wildcard, if any.
+	shadowed dns.Name
+	notices  []Notice
 }
 
 // place finds and checks the configured zone of every wanted record.
@@ -44,11 +45,9 @@ func (e *Engine) place(ctx context.Context, request Request) []placement {
 		if p.err == nil {
 			p.err = e.check(ctx, &p, request.Zones.For(p.Name) != "")
 		}
-		if outside, ok := errors.AsType[*zones.OutsideError](p.err); ok {
-			outside.OfACM = ledger.IsACM(p.record) && zones.Registrable(p.Name.Parent())
-		}
-		if request.ofCertificate {
-			p.err = p.errForCertificate()
+		if request.ofCertificate && p.zone.Info.Private && !errors.Is(p.err, ErrOutside) {
+			p.err = domainError(p.Name.Parent(), fmt.Errorf("but zone %s is private, and ACM looks only at public DNS",
+				p.zone.Info))
 		}
 		p.err = wait.Explain(ctx, p.err)
 		return p
@@ -70,7 +69,9 @@ func (e *Engine) locate(ctx context.Context, record Record, request Request, hel
 	case held[s.Place], request.Transient && s.Zone == record.Zone:
 		return e.reach(ctx, s.Place)
 	default:
-		s.zone, s.err = e.Zones.Open(ctx, s.Zone, record.Record)
+		if s.zone, s.err = e.Zones.Open(ctx, s.Zone, record.Name); s.err == nil {
+			s.err = request.checkInside(record.Record, s.zone.Info)
+		}
 	}
 	return s
 }
@@ -80,59 +81,51 @@ func (e *Engine) locate(ctx context.Context, record Record, request Request, hel
 func (e *Engine) check(ctx context.Context, p *placement, named bool) (err error) {
 	query := zones.Query{Name: p.Name, Known: []zones.Listed{p.zone}}
 	walk := e.Zones.Walk(ctx, query)
-	if why := walk.Why(p.Zone); p.first && errors.Is(why, zones.ErrUnusable) && !is[*zones.PrivateError](why) {
+	if why := walk.Why(p.Zone); p.first && errors.Is(why, zones.ErrUnusable) && !errors.Is(why, zones.ErrPrivate) {
 		query.Freshness = dns.Fresh
 		walk = e.Zones.Walk(ctx, query)
 	}
 	if p.ruledOut = walk.Why(p.Zone); walk.Err != nil {
-		p.notices = append(p.notices, OutOfReach{Cause: walk.Err})
+		p.notices = append(p.notices, Notice{Title: ClaimsNotChecked, Cause: walk.Err})
 	}
 	if p.zone.Info.Flattens && p.Type == dns.CNAME {
-		p.notices = append(p.notices, Flattened{Zone: p.zone.Info})
+		problem := renewal.Flattened(p.zone.Info)
+		p.notices = append(p.notices, Notice{Title: CNAMEsFlattened, Cause: errors.New(problem.Cause),
+			NextStep: problem.NextStep})
 	}
 	switch {
 	case !p.first:
 		return nil
-	case is[*zones.DelegatedError](p.ruledOut) && !p.pair.Serves(p.record), is[*zones.TwoDepthsError](p.ruledOut):
+	case errors.Is(p.ruledOut, zones.ErrDelegated) && !p.pair.Serves(p.record), errors.Is(p.ruledOut, zones.ErrTwoDepths):
 		return p.ruledOut
-	case is[*zones.PrivateError](p.ruledOut) && !named: // Only an import gets there. A later search would publish it.
+	case errors.Is(p.ruledOut, zones.ErrPrivate) && !named: // Only an import gets there. A later search would publish it.
 		return p.ruledOut
 	}
 	apex := p.zone.Info.Name
 	if meant := dns.Name(strings.TrimSuffix(string(p.Name), "."+string(apex))); meant != p.Name && meant.Within(apex) {
-		p.notices = append(p.notices, DoubledName{Place: p.Place, Meant: meant})
+		p.notices = append(p.notices, p.notice(NameRepeatsZone, "%s ends with its zone's name twice. Did you mean %s?",
+			p.Name, meant))
 	}
-	p.shadow, err = p.zone.Shadowed(ctx, p.Name)
+	p.shadowed, err = p.zone.Shadowed(ctx, p.Name)
 	return err
 }
 
 // unseen warns of a record that is only in a zone which is ruled out. Any but ACM's may be private on purpose.
 func (p placement) unseen() []Notice {
-	switch private, isPrivate := errors.AsType[*zones.PrivateError](p.ruledOut); {
+	switch isPrivate := errors.Is(p.ruledOut, zones.ErrPrivate); {
 	case isPrivate && ledger.IsACM(p.record) && !p.servedElsewhere:
-		return []Notice{PrivateZone{Place: p.Place, Zone: private.Zone}}
+		return []Notice{p.notice(RecordPrivate, "zone %s is private, and ACM looks only at public DNS", p.zone.Info)}
 	case isPrivate, p.ruledOut == nil, p.servedElsewhere:
 		return nil
 	}
-	return []Notice{Unseen{Place: p.Place, Cause: p.ruledOut}}
-}
-
-// errForCertificate speaks of the certificate's name, since the user never typed the record's.
-func (p placement) errForCertificate() error {
-	if outside, ok := errors.AsType[*zones.OutsideError](p.err); ok {
-		return &DomainError{Domain: p.Name.Parent(), Problem: fmt.Sprintf("which is not in zone %s", outside.Zone),
-			Outside: true}
-	}
-	if p.zone.Info.Private {
-		problem := fmt.Sprintf("but zone %s is private, and ACM looks only at public DNS", p.zone.Info)
-		return &DomainError{Domain: p.Name.Parent(), Problem: problem}
-	}
-	return p.err
+	return []Notice{{Title: RecordUnseen, Place: p.Place, Cause: p.ruledOut}}
 }
 
 // Lookup reads one pair. If the zone's id is empty, the zone is searched for.
-func (e *Engine) Lookup(ctx context.Context, record Record, freshness dns.Freshness) (dns.ZoneID, ledger.Pair, error) {
+func (e *Engine) Lookup(
+	ctx context.Context, record Record, freshness dns.Freshness,
+) (dns.ZoneInfo, ledger.Pair, error) {
 	ctx, _ = wait.Track(ctx)
 	s := readSites(ctx, freshness, []site{e.locate(ctx, record, Request{}, nil)})[0]
-	return s.Zone, s.pair, s.err
+	return s.zone.Info, s.pair, s.err
 }

@@ -61,7 +61,8 @@ func (p plan) notices() (notices []Notice) {
 	}
 	if p.New && len(p.refused) == 0 {
 		for _, imported := range lo.Without(p.Held, p.claimedPlaces()...) {
-			notices = append(notices, ImportLeft{Place: imported})
+			notices = append(notices, imported.notice(RecordKept, "%s was imported or moved to this resource, which leads "+
+				"to another record or zone. It has no claim yet, so the apply leaves it in DNS", imported))
 		}
 	}
 	return notices

@@ -124,7 +124,7 @@ func (e *Engine) preview(ctx context.Context, request Request, freshness dns.Fre
 	var lasting, passing []error
 	for _, failure := range slices.Concat(Each(err), Each(preview.Failure)) {
 		switch {
-		case IsOutside(failure):
+		case errors.Is(failure, ErrOutside):
 			preview.Blocker = failures(append(Each(preview.Blocker), failure))
 		case willRecur(failure):
 			lasting = append(lasting, failure)
@@ -139,7 +139,7 @@ func (e *Engine) preview(ctx context.Context, request Request, freshness dns.Fre
 // willRecur reports whether an error is an answer, which an apply would get too.
 func willRecur(err error) bool {
 	return errors.Is(err, zones.ErrUnusable) || zones.Unreachable(err) || errors.Is(err, dns.ErrCredentials) ||
-		is[*DomainError](err) || errors.Is(err, ledger.ErrRejected)
+		errors.Is(err, ErrDomain) || errors.Is(err, ledger.ErrRejected)
 }
 
 // previewPlan decides the claims and the releases together, as they follow each other in an apply.
@@ -212,13 +212,15 @@ func (p placement) hasDrifted(want ledger.Want) bool {
 func (p *Preview) addClaim(claim placement, outcome ledger.Outcome, drifted bool) {
 	failure := &PlaceError{Place: claim.Place, Doing: Claiming, Err: outcome.Err}
 	conflict, _ := errors.AsType[*ledger.ConflictError](outcome.Err)
-	switch changesValue := outcome.DeletedRecord || is[*ledger.RetargetError](outcome.Err); {
+	_, retarget := errors.AsType[*ledger.RetargetError](outcome.Err)
+	_, secondPolicy := errors.AsType[*ledger.SecondPolicyError](outcome.Err)
+	switch changesValue := outcome.DeletedRecord || retarget; {
 	case claim.mayLag(outcome.Err):
-		p.Notices = append(p.Notices, OldZoneBehind{Place: claim.Place, Cause: outcome.Err})
+		p.Notices = append(p.Notices, claim.lags(outcome.Err))
 	case drifted && !changesValue:
 		// Even a second mail policy only warns here: an error would also stop a destroy, which plans this first.
 		p.Changes = append(p.Changes, PlannedChange{Place: claim.Place, Outcome: outcome})
-	case is[*ledger.SecondPolicyError](outcome.Err), claim.first && conflict != nil && conflict.SameOwner:
+	case secondPolicy, claim.first && conflict != nil && conflict.SameOwner:
 		p.Blocker = failures(append(Each(p.Blocker), failure))
 	case outcome.Err != nil:
 		p.Failure = append(Failures(Each(p.Failure)), failure)

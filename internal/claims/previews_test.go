@@ -58,7 +58,7 @@ func TestThePreviewOfACreateWarnsOfAWildcardAndOtherwiseSaysNothing(t *testing.T
 		request := creating(b.records("app.example.com")...)
 		assert.Zero(t, b.engine().PreviewReconcile(b.ctx(), request))
 		b.Put("*.example.com", "A", "192.0.2.1")
-		only[claims.Shadowed](t, b.engine().PreviewReconcile(b.ctx(), request).Notices)
+		only(t, claims.WildcardHidden, b.engine().PreviewReconcile(b.ctx(), request).Notices)
 	})
 }
 

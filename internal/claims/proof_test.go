@@ -235,9 +235,9 @@ func TestAClaimThatIsNoLongerWantedStaysInTheStateWhileItsZoneIsDenied(t *testin
 			return awssim.Fault{}
 		})
 		h, notices := b.reconcile(b.request(h, "example.com"))
-		only[claims.NotReleased](t, notices)
+		only(t, claims.ClaimNotReleased, notices)
 		refreshed := b.refresh(h, b.records("example.com"), zones.Choice{})
-		only[claims.NotReleased](t, refreshed.Notices)
+		only(t, claims.ClaimNotReleased, refreshed.Notices)
 		assert.Equal(t, ledger.Claimed, refreshed.Status)
 		assert.Len(t, refreshed.Held, 2)
 

@@ -53,7 +53,7 @@ func (a *applier) prepare(ctx context.Context) error {
 		return err
 	}
 	if copied != nil {
-		a.result = Result{ID: request.ID, Notices: []Notice{*copied}}
+		a.result = Result{ID: request.ID, Notices: copied}
 	}
 	a.plan, err = a.Engine.plan(ctx, request)
 	return err
@@ -69,14 +69,15 @@ func (a *applier) apply(ctx context.Context, whileClaimed func(context.Context) 
 	}
 	deferred, err := a.release(ctx, a.plan.releases, !a.plan.Transient)
 	for _, one := range deferred {
-		a.notify(Deferred{Place: one.Place, Certificate: one.kept.Certificate})
+		a.notify(one.notice(ClaimKept, "this resource no longer wants %s, but %s still needs it, so the claim stays",
+			one.Place, one.kept.Certificate))
 	}
 	return err
 }
 
 // withOwnID gives the request a new id if its state is a copy: if its
 // claims in DNS all have another owner and another certificate.
-func (e *Engine) withOwnID(ctx context.Context, request Request, freshness dns.Freshness) (Request, *Copied, error) {
+func (e *Engine) withOwnID(ctx context.Context, request Request, freshness dns.Freshness) (Request, []Notice, error) {
 	own := request.Certificate.Ref()
 	if !request.MayBeCopy || own == "" {
 		return request, nil, nil
@@ -85,7 +86,7 @@ func (e *Engine) withOwnID(ctx context.Context, request Request, freshness dns.F
 	if err := outages(sites); err != nil {
 		return request, nil, err
 	}
-	var copied *Copied
+	var copied []Notice
 	for _, seen := range slices.Backward(sites) {
 		claim, found := seen.claim(request.ID)
 		if !found {
@@ -94,7 +95,9 @@ func (e *Engine) withOwnID(ctx context.Context, request Request, freshness dns.F
 		if claim.Owner == request.Owner || claim.Cert == "" || claim.Cert == own {
 			return request, nil, nil
 		}
-		copied = &Copied{Claim: claim}
+		copied = []Notice{{Title: StateCopied, Command: ReleaseCommand(claim.ID, ""), Cause: fmt.Errorf(
+			"claim %s is held by %s for another certificate, so it was left alone, and this resource has drawn a new one",
+			claim.ID, claim.Owner)}}
 	}
 	if copied != nil {
 		request.ID, request.Held, request.New = e.NewClaimID(), nil, true

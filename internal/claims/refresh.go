@@ -71,7 +71,7 @@ func (e *Engine) refresh(ctx context.Context, request Request) (RefreshResult, [
 	result := RefreshResult{Result: Result{ID: request.ID, Held: p.stillHeld(request.Held)}}
 	result.Notices = append(p.notices(), p.pendingMoves()...)
 	if err != nil && len(p.refused) == 0 {
-		result.Notices = append(result.Notices, OutOfReach{Cause: err})
+		result.Notices = append(result.Notices, Notice{Title: ClaimsNotChecked, Cause: err})
 	}
 	checked := parallel.Map(records, func(claim placement, _ int) checkedRecord { return e.checkRecord(ctx, p, claim) })
 	behind := map[openSet]bool{}
@@ -84,12 +84,12 @@ func (e *Engine) refresh(ctx context.Context, request Request) (RefreshResult, [
 	})...)
 	for _, old := range p.releases {
 		if old.claimStays() {
-			result.Notices = append(result.Notices, NotReleased{Zone: old.Zone, Cause: old.err})
+			result.Notices = append(result.Notices, old.notReleased())
 		}
 	}
 	for _, s := range sites {
 		if _, err := s.pair.Sidecar(); err != nil && !s.first {
-			result.Notices = append(result.Notices, Unreadable{Cause: err})
+			result.Notices = append(result.Notices, Notice{Title: SidecarUnreadable, Cause: err})
 		}
 	}
 	if result.Status = firstOf(statuses, request); request.New {
@@ -102,18 +102,19 @@ func (e *Engine) checkRecord(ctx context.Context, p plan, claim placement) check
 	checked := checkedRecord{placement: claim, warnings: claim.unseen()}
 	searched := claim.standing == configured && p.Zones.For(claim.Name) == ""
 	switch {
-	case is[*zones.WrongHostError](claim.err):
+	case errors.Is(claim.err, zones.ErrWrongHost):
 		return checkedRecord{placement: claim, status: ZoneChanged}
 	case errors.Is(claim.err, dns.ErrNoZone):
 		return checkedRecord{placement: claim, status: ZoneMissing}
 	case errors.Is(claim.err, dns.ErrDenied):
-		return checkedRecord{placement: claim, status: ZoneMissing, warnings: []Notice{OutOfReach{Cause: claim.err}}}
+		return checkedRecord{placement: claim, status: ZoneMissing,
+			warnings: []Notice{{Title: ClaimsNotChecked, Cause: claim.err}}}
 	case searched && (claim.ruledOut != nil || !e.Zones.Serves(claim.zone.Zone, claim.Name)):
 		right, err := e.Zones.Walk(ctx, zones.Query{Name: claim.Name}).Closest()
 		if err == nil && right.ID != claim.Zone {
 			return checkedRecord{placement: claim, status: ZoneChanged}
 		} else if err != nil && !errors.Is(err, zones.ErrUnusable) && claim.ruledOut == nil {
-			checked.warnings = append(checked.warnings, OutOfReach{Cause: err})
+			checked.warnings = append(checked.warnings, Notice{Title: ClaimsNotChecked, Cause: err})
 		}
 	}
 	if status := claim.pair.Status(p.want(claim.record)); !p.Transient && status != ledger.Claimed {
@@ -122,7 +123,7 @@ func (e *Engine) checkRecord(ctx context.Context, p plan, claim placement) check
 	if checked.status != "" && claim.standing != configured {
 		if err := e.Decide(ctx, p.claimSteps([]placement{claim}, round{}))[0].Err; claim.mayLag(err) {
 			checked.status, checked.behind = "", true
-			checked.warnings = append(checked.warnings, OldZoneBehind{Place: claim.Place, Cause: err})
+			checked.warnings = append(checked.warnings, claim.lags(err))
 		}
 	}
 	return checked

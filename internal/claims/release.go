@@ -1,8 +1,10 @@
 package claims
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/samber/lo"
@@ -88,10 +90,14 @@ func (r *releases) noteResult(ctx context.Context, old surplus, result writer.Re
 		r.remaining[old.Place] = true
 		r.deferred = append(r.deferred, deferral{surplus: old, kept: result.Kept})
 	case !result.Changed && old.movesTo != "": // The claim was not there.
-	case result.Kept.Reason == ledger.KeptRefused && old.Type == dns.CNAME && old.zone.Protects(ctx, old.Name):
-		r.notify(Kept{Place: old.Place, Keep: ledger.Keep{Reason: ledger.KeptProtected}, Refusal: result.HostRefusal})
 	case result.Kept.Reason != "" && result.Kept.Reason != ledger.KeptClaimed:
-		r.notify(Kept{Place: old.Place, Keep: result.Kept, Refusal: result.HostRefusal})
+		keep := result.Kept
+		if keep.Reason == ledger.KeptRefused && old.Type == dns.CNAME && old.zone.Protects(ctx, old.Name) {
+			keep.Reason = ledger.KeptProtected
+		}
+		keep.Cause = cmp.Or(keep.Cause, result.HostRefusal)
+		r.notify(Notice{Title: RecordKept, Place: old.Place, Keep: keep,
+			Cause: fmt.Errorf("the claim on %s was released, and the record was kept because %s", old.Place, keep)})
 	}
 }
 
@@ -99,12 +105,15 @@ func (r *releases) noteResult(ctx context.Context, old surplus, result writer.Re
 func (r *releases) noteFailure(old surplus) {
 	switch {
 	case errors.Is(old.err, dns.ErrNoZone):
-		r.notify(ZoneGone{Zone: old.Zone})
+		gone := lo.Ternary(old.Zone.IsName(), "the name server has no zone %s", "zone %s is gone or is in another account")
+		r.notify(old.notice(ZoneNotFound, gone+", so there was no claim to release in it", old.Zone))
 	case old.leavesState():
-		r.notify(Forgotten{Place: old.Place, ID: r.plan.ID, Cause: old.err})
+		r.notify(Notice{Title: ClaimLeftBehind, Place: old.Place, Command: ReleaseCommand(r.plan.ID, old.Zone, old.Place),
+			Cause: fmt.Errorf("%s has moved, and this copy is out of reach, so its claim has left the state: %w", old.Place,
+				old.err)})
 	case old.claimStays() && !r.plan.destroyed && !r.plan.Transient:
 		r.remaining[old.Place] = true
-		r.notify(NotReleased{Zone: old.Zone, Cause: old.err})
+		r.notify(old.notReleased())
 	default:
 		r.fail(old)
 	}

@@ -1,8 +1,10 @@
 package claims
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/renewal"
+	"terraform-provider-shared/internal/text"
 	"terraform-provider-shared/internal/zones"
 )
 
@@ -88,17 +91,24 @@ func (e *Engine) renewalNotices(
 	failures := lo.Reject(assessment.Failures(), func(p renewal.Problem, _ int) bool {
 		return p.Kind == renewal.RenewalPending && onlyForApply
 	})
-	if soon, found := lo.Find(assessment.Problems, func(p renewal.Problem) bool {
-		return p.Kind == renewal.ExpiresSoon
-	}); found {
-		notice = ExpiresSoon{Certificate: c, Problem: soon}
+	if i := slices.IndexFunc(assessment.Problems, renewal.ExpiresSoon.Of); i >= 0 {
+		soon := assessment.Problems[i]
+		notice = Notice{Title: CertificateExpiresSoon, NextStep: soon.NextStep,
+			Cause: fmt.Errorf("%s is not in use, and %s", c.ARN, soon.Cause)}
 	}
 	if fails = len(failures) > 0; fails {
-		notice = WillNotRenew{Certificate: c, Problems: failures}
+		reported := c.Status.Dead() || slices.ContainsFunc(failures, renewal.RenewalFailed.Of) ||
+			slices.ContainsFunc(failures, renewal.RenewalPending.Of)
+		notice = Notice{
+			Title: lo.Ternary(reported, troubleTitle(c), CertificateWillNotRenew),
+			Cause: &StuckError{Cause: fmt.Errorf("as things stand, %s will not renew", c.ARN), Certificate: c,
+				Problems: failures},
+			NextStep: "To see everything about it, run:", Command: "explain " + text.ShellWord(c.ARN.String()),
+		}
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if notice == nil || e.warned[c.ARN] {
+	if notice.Title == "" || e.warned[c.ARN] {
 		return nil, fails
 	}
 	e.warned[c.ARN] = true
@@ -106,16 +116,19 @@ func (e *Engine) renewalNotices(
 }
 
 func troubleOf(c certs.Certificate) error {
+	waits := c.Renewal == certs.PendingValidation || c.Status == certs.PendingValidation && time.Since(c.Since) > slowAfter
+	return cmp.Or(c.Failure(), lo.Ternary(waits, ErrStillPending, nil))
+}
+
+// troubleTitle is for what ACM itself reports.
+func troubleTitle(c certs.Certificate) Title {
 	switch {
 	case c.Status.Dead():
-		return &certs.DeadError{Certificate: c}
+		return CertificateUnusable
 	case c.Renewal == certs.Failed:
-		return &certs.RenewalError{Certificate: c}
-	case c.Renewal == certs.PendingValidation,
-		c.Status == certs.PendingValidation && time.Since(c.Since) > slowAfter:
-		return ErrStillPending
+		return CertificateNotRenewed
 	}
-	return nil
+	return CertificateWaiting
 }
 
 // diagnose works after a timeout, but an interrupt gets no more than the zones show.
@@ -143,6 +156,6 @@ func (v Validation) diagnose(
 // isUndelegated reports whether ACM would wait in vain.
 func (e *StuckError) isUndelegated() bool {
 	return slices.ContainsFunc(e.Problems, func(p renewal.Problem) bool {
-		return is[*zones.ElsewhereError](p.Err) || is[*zones.UndelegatedError](p.Err)
+		return errors.Is(p.Err, zones.ErrElsewhere) || errors.Is(p.Err, zones.ErrUndelegated)
 	})
 }

@@ -1,6 +1,8 @@
 package claims_test
 
 import (
+	"cmp"
+	"errors"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -16,6 +18,11 @@ import (
 )
 
 func TestARefreshWarnsOfARenewalThatWillFail(t *testing.T) {
+	// What ACM itself reports keeps its own title.
+	titles := map[renewal.Kind]claims.Title{
+		renewal.RenewalFailed: claims.CertificateNotRenewed, renewal.RenewalPending: claims.CertificateWaiting,
+		renewal.Expired: claims.CertificateUnusable, renewal.Revoked: claims.CertificateUnusable,
+	}
 	for kind, sabotage := range map[renewal.Kind]func(b *bed, arn string){
 		renewal.RenewalFailed: func(b *bed, arn string) { b.FailRenewal(arn, "CAA_ERROR") },
 		renewal.Expired:       func(b *bed, arn string) { b.SetStatus(arn, "EXPIRED", "") },
@@ -32,10 +39,12 @@ func TestARefreshWarnsOfARenewalThatWillFail(t *testing.T) {
 				sabotage(b, v.Certificate.String())
 				for _, result := range []claims.RefreshResult{b.refreshValidation(v), b.refresh(v.Holder, v.Wanted, v.Zones)} {
 					if kind == renewal.RecordMissing {
-						only[claims.Unseen](t, result.Notices[:1])
+						only(t, claims.RecordUnseen, result.Notices[:1])
 						result.Notices = result.Notices[1:]
 					}
-					assert.Equal(t, kind, only[claims.WillNotRenew](t, result.Notices).Problems[0].Kind)
+					title := cmp.Or(titles[kind], claims.CertificateWillNotRenew)
+					stuck, _ := errors.AsType[*claims.StuckError](only(t, title, result.Notices).Cause)
+					assert.Equal(t, kind, stuck.Problems[0].Kind)
 				}
 			})
 		})
@@ -105,9 +114,9 @@ func TestARefreshWarnsOfAChainOrAValueThatIsWrong(t *testing.T) {
 			run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 				record := claimed(b)
 				h := b.hold(holderOf(1, b.Serving(awssim.CertificateSpec{Names: onlyApex})), record)
-				only[claims.WillNotRenew](t, b.refreshIn(h, record).Notices)
+				only(t, claims.CertificateWillNotRenew, b.refreshIn(h, record).Notices)
 				b.Remove(string(record.Name), "CNAME")
-				only[claims.WillNotRenew](t, b.refreshIn(h, record).Notices)
+				only(t, claims.CertificateWillNotRenew, b.refreshIn(h, record).Notices)
 			})
 		})
 	}
@@ -118,6 +127,6 @@ func TestARefreshWarnsOfAnIdleCertificateThatExpiresSoon(t *testing.T) {
 		arn := b.Idle("example.com")
 		v := b.validate(b.validation(arn))
 		b.SetAge(arn, 190*24*time.Hour)
-		only[claims.ExpiresSoon](t, b.refreshValidation(v).Notices)
+		only(t, claims.CertificateExpiresSoon, b.refreshValidation(v).Notices)
 	})
 }

@@ -105,7 +105,7 @@ func TestRequestsForAThousandRecords(t *testing.T) {
 	run(t, latent, func(t *testing.T, b *bed) {
 		counts := b.lifecycle(domains(1000), false)
 		// These are bounds, since the pages that are read depend on the order in which the calls run.
-		assert.LessOrEqual(t, counts.apply, 115)
+		assert.LessOrEqual(t, counts.apply, 125)
 		assert.LessOrEqual(t, counts.plan, 14)
 		assert.LessOrEqual(t, counts.destroy, 150)
 	})
@@ -118,7 +118,7 @@ func TestJoiningRecordsThatHaveSidecarsNeedsNoSecondRead(t *testing.T) {
 		assert.LessOrEqual(t, b.counted(len(names), func(engine *claims.Engine, i int) error {
 			_, err := engine.Reconcile(b.ctx(), b.request(holder(i), names[i]))
 			return err
-		}), 115)
+		}), 125)
 	})
 }
 

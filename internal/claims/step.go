@@ -80,8 +80,7 @@ func (e *Engine) decide(ctx context.Context, steps []Step, freshness dns.Freshne
 		names := lo.FlatMap(sameZone, func(step Step, _ int) []dns.Name { return step.forLedger().Names() })
 		read, err := zone.Read(ctx, lo.Uniq(names), freshness)
 		if err != nil {
-			failed := ledger.Outcome{Err: &zones.ReadError{ID: zone.ID, Cause: err}}
-			return slices.Repeat([]ledger.Outcome{failed}, len(sameZone))
+			return slices.Repeat([]ledger.Outcome{{Err: err}}, len(sameZone))
 		}
 		nameOf := func(step Step) dns.Name { return step.Key.Name }
 		return mapInGroups(sameZone, decisionsAtOnce, nameOf, func(sameName []Step) []ledger.Outcome {
@@ -125,13 +124,8 @@ func (e *Engine) UnderProtection(
 // fillPolicyOwners completes the refusal of a second mail policy with the owners of the first.
 func fillPolicyOwners(ctx context.Context, zone *zones.Zone, err error) {
 	if second, refused := errors.AsType[*ledger.SecondPolicyError](err); refused {
-		pair, _ := readPair(ctx, zone, ledger.KeyOf(second.Found), dns.Fresh)
+		pair, _ := zone.Pair(ctx, ledger.KeyOf(second.Found), dns.Fresh)
 		sidecar, _ := pair.Sidecar()
 		second.Owners = sidecar.Owners()
 	}
-}
-
-func readPair(ctx context.Context, zone *zones.Zone, key ledger.Key, freshness dns.Freshness) (ledger.Pair, error) {
-	read, err := zone.Read(ctx, key.Names(), freshness)
-	return ledger.PairIn(read, key, zone.Rules()), err
 }

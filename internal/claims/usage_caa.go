@@ -3,6 +3,7 @@ package claims
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/samber/lo"
@@ -77,7 +78,7 @@ func (u usageChecker) findAliases(ctx context.Context) ([]dns.Name, error) {
 		}
 		if found := witness.FindCAA(ctx, domain); found.Passes(name) || found.Set.Name == name {
 			aliases = append(aliases, domain)
-		} else if found.Err != nil && !renewal.OutOfReach(found.Err) && !is[*publicdns.NoAnswerError](found.Err) {
+		} else if found.Err != nil && !renewal.OutOfReach(found.Err) && !errors.Is(found.Err, publicdns.ErrNoAnswer) {
 			return nil, found.Err
 		}
 	}
@@ -102,7 +103,7 @@ func (u usageChecker) willLast(ctx context.Context, found renewal.CAA) bool {
 	zone := found.Hops[len(found.Hops)-1].Zone
 	return slices.ContainsFunc(found.Set.Canonical(), func(value string) bool {
 		key := ledger.KeyOf(dns.Record{Name: found.Set.Name, Type: dns.CAA, Value: value})
-		pair, err := readPair(ctx, zone.Zone, key, u.freshness)
+		pair, err := zone.Pair(ctx, key, u.freshness)
 		return err == nil && len(pair.Sets[key.Sidecar()]) == 0
 	})
 }

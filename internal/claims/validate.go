@@ -47,8 +47,7 @@ func (v Validation) requestFor(certificate certs.Certificate) (Request, error) {
 	var records []dns.Record
 	for _, proof := range v.included(certificate) {
 		if _, err := ledger.ParseRecordName(dns.CNAME, string(proof.Record.Name)); err != nil {
-			problem := "whose record cannot be shared: " + err.Error()
-			return v.Request, &DomainError{Domain: proof.Domain, Problem: problem}
+			return v.Request, domainError(proof.Domain, fmt.Errorf("whose record cannot be shared: %w", err))
 		}
 		records = append(records, proof.Record)
 	}
@@ -73,7 +72,7 @@ func (e *Engine) Validate(ctx context.Context, v Validation) (Validated, error) 
 func (a *applier) prepareValidation(ctx context.Context, v Validation, watch *certs.Watch) error {
 	a.Log(ctx, fmt.Sprintf("asking for the validation records of %s", v.Certificate))
 	err := watch.Until(ctx, certs.HasRecords)
-	if is[*certs.DeadError](err) {
+	if errors.Is(err, certs.ErrFailed) {
 		return v.diagnose(ctx, err, watch.Last, a.checkerAfter(nil, false))
 	} else if err != nil {
 		return wait.Explain(ctx, err)
@@ -122,7 +121,7 @@ func (a *applier) awaitIssuance(ctx context.Context, v Validation, watch *certs.
 	nextDiagnosis := time.Now().Add(slowAfter)
 	err := watch.Until(ctx, func(c certs.Certificate) (bool, error) {
 		if renewing && c.Renewal == certs.Failed {
-			return false, &certs.RenewalError{Certificate: c}
+			return false, c.Failure()
 		}
 		if c.Status != certs.PendingValidation && (!renewing || c.Renewal == certs.Succeeded) {
 			return true, nil
@@ -148,9 +147,9 @@ func (a *applier) awaitIssuance(ctx context.Context, v Validation, watch *certs.
 func (e *Engine) RefreshValidation(ctx context.Context, v Validation) (RefreshResult, certs.Certificate, error) {
 	ctx, _ = wait.Track(ctx)
 	certificate, err := e.Certs.Describe(ctx, v.Certificate, dns.Cached)
-	if is[*certs.AccountError](err) || errors.Is(err, dns.ErrDenied) {
+	if errors.Is(err, certs.ErrOtherAccount) || errors.Is(err, dns.ErrDenied) {
 		// The configuration may be about to name another certificate, so the plan must go on.
-		result := Result{ID: v.ID, Held: v.Held, Notices: []Notice{OutOfReach{Cause: err}}}
+		result := Result{ID: v.ID, Held: v.Held, Notices: []Notice{{Title: ClaimsNotChecked, Cause: err}}}
 		return RefreshResult{Status: CertificateMissing, Result: result}, certificate, nil
 	}
 	if err != nil {
@@ -178,7 +177,7 @@ func (e *Engine) RefreshValidation(ctx context.Context, v Validation) (RefreshRe
 			checker.Judged = v.excludes
 		}
 		if stuck := v.diagnose(ctx, trouble, certificate, checker); !renewalDue || len(stuck.Problems) > 0 {
-			result.Notices = append(result.Notices, CertificateTrouble{Cause: stuck})
+			result.Notices = append(result.Notices, Notice{Title: troubleTitle(certificate), Cause: stuck})
 		}
 	}
 	return result, certificate, nil
@@ -190,12 +189,12 @@ func (e *Engine) PreviewValidation(ctx context.Context, v Validation) Preview {
 		certificate, err := e.Certs.Report(ctx, v.Certificate)
 		chosen, methodErr := certs.HasRecords(certificate)
 		switch {
-		case is[*certs.AccountError](err):
+		case errors.Is(err, certs.ErrOtherAccount):
 			return Preview{Failure: err}
 		case err != nil, certificate.Status == certs.Deleted: // A new certificate cannot be described at first.
 			return Preview{}
 		case certificate.Status.Dead() && !v.Known:
-			return Preview{Failure: &certs.DeadError{Certificate: certificate}}
+			return Preview{Failure: &StuckError{Cause: certificate.Failure(), Certificate: certificate}}
 		case !chosen:
 			return Preview{Failure: methodErr}
 		}

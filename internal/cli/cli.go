@@ -161,7 +161,7 @@ func (p Program) survey(ctx context.Context, line grammar, command surveyCommand
 	}
 	_, onlyLists := command.(*listCommand)
 	for _, gap := range survey.Gaps() {
-		needless := len(settings.Hosts) > 0 && (onlyLists || is[*zones.ListError](gap))
+		needless := len(settings.Hosts) > 0 && (onlyLists || errors.Is(gap, zones.ErrList))
 		if needless && errors.Is(gap, dns.ErrNoCredentials) {
 			result.withoutAWS = true
 		} else {

@@ -22,13 +22,6 @@ const programName = "terraform-provider-shared"
 
 var errInterrupted = errors.New("it was interrupted; nothing is lost, and it is safe to run again")
 
-// hostCredentials names the variables behind each host's token or key.
-var hostCredentials = map[dns.HostKind]string{
-	setup.Cloudflare{}.Kind(): "Check CLOUDFLARE_API_TOKEN. The token needs Zone Read and DNS Write on the zone.",
-	setup.RFC2136{}.Kind(): "Check DNS_UPDATE_SERVER, DNS_UPDATE_PORT, DNS_UPDATE_KEYNAME, " +
-		"DNS_UPDATE_KEYALGORITHM and DNS_UPDATE_KEYSECRET.",
-}
-
 // explain adds the next step to an error, in terms of flags.
 func explain(err error) string {
 	message := strings.TrimSuffix(wait.Plain(err), ".")
@@ -39,9 +32,6 @@ func explain(err error) string {
 }
 
 func advice(err error) string {
-	if host, ok := errors.AsType[*dns.CredentialsError](err); ok {
-		return hostCredentials[host.Kind]
-	}
 	if missing, ok := errors.AsType[*calls.CredentialsError](err); ok && missing.Role == "" {
 		return "Give --profile, or set the AWS SDK's usual variables."
 	}
@@ -50,45 +40,40 @@ func advice(err error) string {
 		return fmt.Sprintf("If the regions that did answer hold all of your certificates, set %s or give "+
 			"--certificate-regions %s", setup.RegionsVariable, commaList(check.Answered))
 	}
-	fromAWS := is[smithy.APIError](err)
+	_, fromAWS := errors.AsType[smithy.APIError](err)
 	const allow = "Allow that, as the permissions guide shows."
 	switch {
-	case is[*setup.OrganizationError](err):
+	case errors.Is(err, setup.ErrOrganization):
 		return "Run it from the management account or a delegated administrator, with organizations:ListAccounts."
-	case is[*fleet.UntiedError](err):
+	case errors.Is(err, fleet.ErrUntied):
 		return "Give --role for each account that has the certificates, and reach these zones with --dns-role. " +
 			"App Runner and Amplify have such records too. To list those that nothing here needs, run audit --unused."
-	case is[*publicdns.NoAnswerError](err):
+	case errors.Is(err, publicdns.ErrNoAnswer):
 		return "Check the domain's delegation and DNSSEC. If the resolver is at fault, give another with --resolver, " +
 			"or skip its checks with --resolver off."
-	case is[*zones.ElsewhereError](err):
+	case errors.Is(err, zones.ErrElsewhere):
 		return renewal.ElsewhereRemedy
-	case is[*renewal.UnclearError](err):
+	case errors.Is(err, renewal.ErrUnclear):
 		return "Run the command again in a minute."
-	case is[*zones.AmbiguousError](err):
+	case errors.Is(err, zones.ErrAmbiguous):
 		return renewal.TwinsRemedy
-	case is[*zones.NotFoundError](err) && zones.HostOf(err) != dns.Route53:
+	case errors.Is(err, zones.ErrNotFound) && dns.HostOf(err) != dns.Route53:
 		return "Check the spelling, that this host has the zone, and that its token or key may read it."
-	case is[*fleet.UnplacedError](err):
+	case errors.Is(err, fleet.ErrUnplaced):
 		return "Reach its zone with --dns-role, --cloudflare or --rfc2136, or leave it out with --zone."
-	case is[*zones.NotFoundError](err), is[*zones.NoHostError](err), errors.Is(err, dns.ErrNoZone) && fromAWS:
+	case errors.Is(err, zones.ErrNotFound), errors.Is(err, zones.ErrNoHost), errors.Is(err, dns.ErrNoZone) && fromAWS:
 		return "Check the spelling, or reach its zone with --dns-role, --cloudflare or --rfc2136."
 	case errors.Is(err, dns.ErrNoZone):
 		return "Check the spelling, and that its DNS host still has the zone."
 	case errors.Is(err, errors.ErrUnsupported):
 		return "Name the zones with --zone."
 	case incomplete && errors.Is(check.Failures[0], dns.ErrDenied),
-		is[fleet.ACMError](err) && errors.Is(err, dns.ErrDenied):
+		errors.Is(err, fleet.ErrACM) && errors.Is(err, dns.ErrDenied):
 		return allow
 	case errors.Is(err, dns.ErrDenied) && fromAWS:
 		return allow + " Reach another account's zone with --dns-role, or choose others with --zone."
-	case errors.Is(err, dns.ErrDenied):
+	case errors.Is(err, dns.ErrDenied) && !errors.Is(err, dns.ErrCredentials):
 		return "Give that right to the host's token or key, as the guide to DNS hosts shows."
 	}
 	return ""
-}
-
-func is[E error](err error) bool {
-	_, found := errors.AsType[E](err)
-	return found
 }

@@ -2,7 +2,6 @@ package dns
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 )
@@ -48,53 +47,6 @@ type Zone interface {
 	// Await returns once the name servers have a commit, or fails with [ErrLost].
 	Await(ctx context.Context, receipt Receipt) error
 }
-
-// The classes of a host's errors, which [Mark] attaches. Any other error says
-// nothing about what exists or what happened.
-var (
-	ErrNoZone = errors.New("the zone is gone or is in another account")
-	// ErrRefused is a lost race or a real no. Only a new read tells which.
-	ErrRefused = errors.New("the change was refused")
-	// ErrLostRace comes with ErrRefused from a host that knows that a set was not as it was read.
-	// That holds even if the next read shows no change, since a value may come and go.
-	ErrLostRace = errors.New("another writer came first")
-	ErrDenied   = errors.New("access was denied")
-	// ErrFull says that the zone has no room for more records. As with ErrDenied, nothing was written.
-	ErrFull = errors.New("the zone is full")
-	// ErrBusy says that the same request may succeed later.
-	ErrBusy = errors.New("the host is busy")
-	ErrLost = errors.New("the change was lost before it propagated")
-)
-
-// Mark puts an error in a class, and leaves its text as it is.
-func Mark(err, class error) error { return marked{error: err, class: class} }
-
-type marked struct {
-	error
-	class error
-}
-
-func (m marked) Unwrap() error        { return m.error }
-func (m marked) Is(target error) bool { return target == m.class }
-
-// CredentialsError says that a host's own token or key is missing or wrong. It is no
-// denial, since it says nothing about any one zone.
-type CredentialsError struct {
-	Kind  HostKind
-	Cause error
-}
-
-func (e *CredentialsError) Error() string { return e.Cause.Error() }
-
-// UncheckedError is a denied read at a name server, which may answer queries though it takes no updates.
-type UncheckedError struct {
-	// Shown is what queries showed, if anything.
-	Shown Sets
-	Cause error
-}
-
-func (e *UncheckedError) Error() string { return e.Cause.Error() }
-func (e *UncheckedError) Unwrap() error { return e.Cause }
 
 // ZoneInfo describes a zone.
 type ZoneInfo struct {

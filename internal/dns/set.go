@@ -63,6 +63,8 @@ func (s Set) Equal(other Set) bool {
 // Size is what a set counts toward a host's limits.
 type Size struct{ Values, Length int }
 
+func (s Size) String() string { return fmt.Sprintf("%d characters or %d values", s.Length, s.Values) }
+
 // SizeOf measures values in zone file form.
 func SizeOf(values []string) Size {
 	size := Size{Values: len(values)}

@@ -37,6 +37,12 @@ func (id ZoneID) Split() (kind HostKind, local string) {
 	return Route53, string(id)
 }
 
+// Kind is the host of a qualified id.
+func (id ZoneID) Kind() HostKind {
+	kind, _ := id.Split()
+	return kind
+}
+
 // IsName reports whether the id is only the zone's name, so that several servers may each have such a zone.
 func (id ZoneID) IsName() bool { return strings.Contains(string(id), ".") }
 

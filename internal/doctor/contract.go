@@ -111,9 +111,9 @@ func (p *Probe) refuse(ctx context.Context, what string, swap dns.Swap) {
 	}
 	before := p.seen
 	if answer := p.send(ctx, p.clients[first], swap); answer == nil {
-		p.err = unsafe("the host accepted %s", what)
+		p.err = dns.Errorf(ErrUnsafe, "the host accepted %s", what)
 	} else if p.readAfter(ctx, first, answer) && !p.seen.Equal(before) {
-		p.err = unsafe("the host refused %s, but applied a part of it", what)
+		p.err = dns.Errorf(ErrUnsafe, "the host refused %s, but applied a part of it", what)
 	}
 }
 
@@ -138,13 +138,14 @@ func (p *Probe) race(ctx context.Context, changes ...change) (winner change) {
 	applied := slices.IndexFunc(changes, func(made change) bool { return p.shows(made) == nil })
 	switch {
 	case accepted >= 0 && slices.Contains(answers[accepted+1:], nil):
-		p.err = unsafe("the host accepted more than one of %d writes that were decided on the same read", Clients)
+		p.err = dns.Errorf(ErrUnsafe, "the host accepted more than one of %d writes that were decided on the same read",
+			Clients)
 	case accepted >= 0:
 		winner, p.err = changes[accepted], p.shows(changes[accepted])
 	case applied >= 0: // The winner's reply was lost, and its second copy refused.
 		winner = changes[applied]
 	default:
-		p.err = unsafe("none of %d racing writes was applied whole", Clients)
+		p.err = dns.Errorf(ErrUnsafe, "none of %d racing writes was applied whole", Clients)
 	}
 	return winner
 }

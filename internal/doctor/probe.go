@@ -30,10 +30,6 @@ const (
 // Any other error of a check means that it could not be made.
 var ErrUnsafe = errors.New("the host is not safe for shared records")
 
-func unsafe(format string, args ...any) error {
-	return dns.Mark(fmt.Errorf(format, args...), ErrUnsafe)
-}
-
 // Probe writes one CNAME and its sidecar with the swaps that an apply would send. Unlike an apply it never
 // decides a refused swap again, so nothing makes up for a fault of the host.
 type Probe struct {
@@ -160,13 +156,15 @@ func (p *Probe) shows(made change) error {
 	lastRelease := len(made.claims) == 0 && len(made.swap.Sidecars) > 0
 	switch {
 	case err != nil:
-		return unsafe("the sidecar did not come back as it was written: %v", err)
+		return dns.Errorf(ErrUnsafe, "the sidecar did not come back as it was written: %v", err)
 	case !slices.Equal(found, made.claims):
-		return unsafe("after an accepted write of the claims %v, a read shows the claims %v", made.claims, found)
+		return dns.Errorf(ErrUnsafe, "after an accepted write of the claims %v, a read shows the claims %v", made.claims,
+			found)
 	case lastRelease && len(p.seen) > 0:
-		return unsafe("after an accepted release of the last claim, a read still shows the record or its sidecar")
+		return dns.Errorf(ErrUnsafe, "after an accepted release of the last claim, a read still shows the record or its "+
+			"sidecar")
 	case !lastRelease && !pair.Serves(p.record):
-		return unsafe("after an accepted write, a read does not show the record")
+		return dns.Errorf(ErrUnsafe, "after an accepted write, a read does not show the record")
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/text"
@@ -20,7 +19,7 @@ func (e *examination) checkAWS(ctx context.Context) {
 
 func (e *examination) checkCredentials(ctx context.Context) Result {
 	identity, err := e.engine.Certs.Identity(ctx)
-	if missing, ok := errors.AsType[*calls.CredentialsError](err); ok && missing.NotConfigured {
+	if errors.Is(err, dns.ErrNoCredentials) {
 		return Result{Status: Skipped, Detail: "none are configured; only Route 53 and ACM need them"}
 	} else if err != nil {
 		return Result{Err: err}
@@ -75,7 +74,7 @@ func (e *examination) reach(ctx context.Context, selector zones.Selector) error 
 	if len(found) > 1 {
 		return fmt.Errorf("%s and %s have the same name; give --zone the id of one", found[0].Info, found[1].Info)
 	}
-	zone, err := e.engine.Zones.Open(ctx, found[0].ID, dns.Record{Name: found[0].Info.Name})
+	zone, err := e.engine.Zones.Open(ctx, found[0].ID, found[0].Info.Name)
 	if e.zone = zone; err == nil {
 		_, err = zone.Read(ctx, []dns.Name{NewName(zone.Info.Name)}, dns.Fresh)
 	}

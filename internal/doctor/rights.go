@@ -35,7 +35,7 @@ func (e *examination) optionalRights() []optionalRight {
 		remedy: "Allow route53:ListHostedZonesByName, or set zone_id or zone_ids on every resource.",
 		use: func(ctx context.Context) error {
 			_, failures := e.engine.Zones.Above(ctx, e.zone.Info.Name)
-			return except(errors.Join(failures...), zones.ErrUnusable) // A private zone is not listed.
+			return dns.Except(errors.Join(failures...), zones.ErrUnusable) // A private zone is not listed.
 		},
 	}, {
 		Check:  Check{ID: "list_protections", Title: "Optional: protections can be listed"},
@@ -47,14 +47,6 @@ func (e *examination) optionalRights() []optionalRight {
 	}, {
 		Check:  Check{ID: "await_changes", Title: "Optional: changes can be waited for"},
 		remedy: "Allow route53:GetChange if you set wait_for_propagation, or if the zone has accelerated recovery.",
-		use:    func(ctx context.Context) error { return except(e.zone.Await(ctx, unknownChange), dns.ErrLost) },
+		use:    func(ctx context.Context) error { return dns.Except(e.zone.Await(ctx, unknownChange), dns.ErrLost) },
 	}}
-}
-
-// except drops an error that shows the call to be allowed.
-func except(err, allowed error) error {
-	if errors.Is(err, allowed) {
-		return nil
-	}
-	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo/parallel"
 
 	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 )
 
@@ -62,11 +63,6 @@ func (s *Survey) inAccounts(ctx context.Context, entry Entry) bool {
 	return false
 }
 
-// ACMError is a failure to see an account's certificates.
-type ACMError struct{ error }
-
-func (e ACMError) Unwrap() error { return e.error }
-
 // inAccount names the account in an error, if there are several.
 func (s *Survey) inAccount(account *account, err error) error {
 	if err == nil {
@@ -74,7 +70,7 @@ func (s *Survey) inAccount(account *account, err error) error {
 	} else if len(s.covered) > 1 {
 		err = fmt.Errorf("in account %s, %w", account.Account, err)
 	}
-	return ACMError{error: err}
+	return dns.Mark(err, ErrACM)
 }
 
 // isLive reports whether Amazon issued a certificate or will, and whether it can still be renewed.

@@ -159,9 +159,9 @@ func (s *Survey) auditServed(ctx context.Context, entry Entry) (findings []Findi
 	var served []ledger.Claim
 	anywhere := zones.Query{Name: entry.Pair.Name, Known: s.checker.Known, AnyHost: true}
 	for _, zone := range s.engine.Zones.Walk(ctx, anywhere).Serving {
-		read, err := zone.Read(ctx, entry.Pair.Names(), dns.Cached)
+		pair, err := zone.Pair(ctx, entry.Pair.Key, dns.Cached)
 		s.gap(err)
-		sidecar, _ := ledger.PairIn(read, entry.Pair.Key, zone.Rules()).Sidecar()
+		sidecar, _ := pair.Sidecar()
 		served = append(served, sidecar.Claims()...)
 	}
 	for _, claim := range entry.Sidecar.Claims() {

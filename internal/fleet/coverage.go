@@ -33,10 +33,10 @@ func (s *Survey) Coverage(ctx context.Context) []Covered {
 	slices.SortFunc(needs, func(a, b Need) int { return byPlace(a.Entry, b.Entry) })
 	byZone := lo.PartitionBy(needs, func(n Need) *Zone { return n.Zone })
 	return slices.Concat(inParallel(ctx, s, "checking the protections of zone", byZone, func(needs []Need) []Covered {
-		protected, err := needs[0].Zone.protections(ctx)
+		protected, err := needs[0].Zone.Protections(ctx)
 		s.gap(err)
 		return lo.Map(needs, func(need Need, _ int) Covered {
-			return Covered{Need: need, Protected: protected.has(need.Pair.Name)}
+			return Covered{Need: need, Protected: protected.Has(need.Pair.Name)}
 		})
 	})...)
 }

@@ -89,8 +89,7 @@ func (s *Survey) whyNotListed(arn certs.ARN) error {
 func (s *Survey) readAbove(ctx context.Context, scope Scope) {
 	s.Read(ctx, scope)
 	s.gaps = slices.DeleteFunc(s.gaps, func(err error) bool {
-		_, notFound := errors.AsType[*zones.NotFoundError](err)
-		return notFound && len(scope.Zones) == 0
+		return errors.Is(err, zones.ErrNotFound) && len(scope.Zones) == 0
 	})
 }
 
@@ -115,7 +114,7 @@ func (s *Survey) explainRecords(ctx context.Context, described []certs.Certifica
 	releases := lo.FlatMap(entries, func(entry Entry, _ int) []Work { return s.decide(ctx, []Work{lastRelease(entry)}) })
 	var all []Explained
 	for _, inZone := range lo.PartitionBy(releases, func(w Work) *Zone { return w.Zone }) {
-		protected, err := inZone[0].Zone.protections(ctx)
+		protected, err := inZone[0].Zone.Protections(ctx)
 		if !errors.Is(err, dns.ErrDenied) {
 			s.gap(err)
 		}

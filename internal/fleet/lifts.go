@@ -36,7 +36,7 @@ func (s *Survey) withLifts(ctx context.Context, plan []Work) []Work {
 	byZone := lo.GroupBy(plan, func(w Work) *Zone { return w.Zone })
 	return slices.Concat(inParallel(ctx, s, "checking the protections of zone", s.zones, func(zone *Zone) []Work {
 		works := byZone[zone]
-		protected, err := zone.protections(ctx)
+		protected, err := zone.Protections(ctx)
 		if errors.Is(err, dns.ErrDenied) {
 			// Whoever may not list protections has made none, and one that is in the way still shows as a refusal.
 			s.Note("These credentials may not list protections, so none was lifted.")
@@ -113,7 +113,7 @@ func (s *Survey) restoreProtections(ctx context.Context, works []Work) {
 		}
 	}
 	zone := works[0].Zone
-	read, err := zone.readNow(ctx, namesOf(lifted))
+	read, err := zone.Read(ctx, namesOf(lifted), dns.Fresh)
 	wanted := lo.Filter(lifted, func(p dns.Protection, _ int) bool { return read.Find(p.Name, dns.CNAME).Exists() })
 	if len(wanted) > 0 {
 		_, err = zone.ensureProtected(ctx, wanted)

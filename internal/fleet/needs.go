@@ -50,7 +50,7 @@ func (s *Survey) needsOf(ctx context.Context, described []certs.Certificate) []N
 		// One that is new is no reason to fail a nightly job.
 		if certificate.Unclear() && certificate.Unread == nil && certificate.Status != certs.PendingValidation &&
 			!certificate.Status.Dead() {
-			s.gap(&renewal.UnclearError{ARN: certificate.ARN})
+			s.gap(renewal.Unclear(certificate))
 		}
 		for _, proof := range lo.UniqBy(certificate.Proofs, func(p certs.Proof) dns.Record { return p.Record }) {
 			if proof.Record.Name == "" || !s.scope.picks(proof) || !s.inZones(ctx, proof.Domain.Base()) {
@@ -112,23 +112,13 @@ func (s *Survey) locate(ctx context.Context, record dns.Record) (*Zone, error) {
 func (s *Survey) requirePlaced(needs []Need) {
 	unplaced := lo.Filter(needs, func(n Need, _ int) bool { return n.Zone == nil && n.active() })
 	if len(unplaced) > 0 {
-		s.gap(&UnplacedError{Count: len(unplaced), Domain: unplaced[0].Record.Name.Parent(), Cause: unplaced[0].Unplaced})
+		s.gap(unplacedError(len(unplaced), unplaced[0].Record.Name, unplaced[0].Unplaced))
 	}
 }
 
-// UnplacedError says that certificates in use have names with no usable zone. It gives the first.
-type UnplacedError struct {
-	Count  int
-	Domain dns.Name
-	Cause  error
+// unplacedError counts the records of certificates in use that have no usable zone, and gives the first.
+func unplacedError(count int, first dns.Name, cause error) error {
+	more := lo.Ternary(count > 1, fmt.Sprintf(" (and %d more such names)", count-1), "")
+	return dns.Errorf(ErrUnplaced, "a certificate in use names %s, which has no usable zone%s: %w", first.Parent(), more,
+		cause)
 }
-
-func (e *UnplacedError) Error() string {
-	more := ""
-	if e.Count > 1 {
-		more = fmt.Sprintf(" (and %d more such names)", e.Count-1)
-	}
-	return fmt.Sprintf("a certificate in use names %s, which has no usable zone%s: %v", e.Domain, more, e.Cause)
-}
-
-func (e *UnplacedError) Unwrap() error { return e.Cause }

@@ -13,6 +13,7 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/zones"
 )
 
 // GuardState is how the change of one protection stands. Scripts may rely on these words.
@@ -70,7 +71,7 @@ func (s *Survey) PlanProtect(ctx context.Context) []Guard {
 			want(link, need.Certificates, GuardPlanned)
 		}
 	}
-	return s.planGuards(ctx, func(zone *Zone, protected protections) []Guard {
+	return s.planGuards(ctx, func(zone *Zone, protected zones.Protections) []Guard {
 		if _, can := zone.Protector(); !can {
 			whole := Guard{Zone: zone, Name: zone.Info.Name, State: GuardUnsupported}
 			for _, guard := range wanted[zone] {
@@ -80,7 +81,7 @@ func (s *Survey) PlanProtect(ctx context.Context) []Guard {
 		}
 		var guards []Guard
 		for _, name := range slices.Sorted(maps.Keys(wanted[zone])) {
-			if guard := wanted[zone][name]; !protected.has(name) || guard.State == GuardNoRecord {
+			if guard := wanted[zone][name]; !protected.Has(name) || guard.State == GuardNoRecord {
 				guards = append(guards, guard)
 			}
 		}
@@ -116,7 +117,7 @@ func (s *Survey) claimedCNAMEs(ctx context.Context) []Entry {
 
 // PlanLift plans to lift our protections. Another account's stay, unless the scope names them.
 func (s *Survey) PlanLift(ctx context.Context) []Guard {
-	return s.planGuards(ctx, func(zone *Zone, protected protections) []Guard {
+	return s.planGuards(ctx, func(zone *Zone, protected zones.Protections) []Guard {
 		if _, can := zone.Protector(); !can {
 			return []Guard{{Zone: zone, Name: zone.Info.Name, Lift: true, State: GuardUnsupported}}
 		}
@@ -127,7 +128,9 @@ func (s *Survey) PlanLift(ctx context.Context) []Guard {
 	})
 }
 
-func (s *Survey) planLifts(ctx context.Context, zone *Zone, all protections, chosen func(dns.Protection) bool) []Guard {
+func (s *Survey) planLifts(
+	ctx context.Context, zone *Zone, all zones.Protections, chosen func(dns.Protection) bool,
+) []Guard {
 	var guards []Guard
 	for _, protection := range s.liftable(ctx, zone, all) {
 		if chosen(protection) {
@@ -137,9 +140,9 @@ func (s *Survey) planLifts(ctx context.Context, zone *Zone, all protections, cho
 	return guards
 }
 
-func (s *Survey) planGuards(ctx context.Context, plan func(*Zone, protections) []Guard) []Guard {
+func (s *Survey) planGuards(ctx context.Context, plan func(*Zone, zones.Protections) []Guard) []Guard {
 	return slices.Concat(inParallel(ctx, s, "checking the protections of zone", s.zones, func(zone *Zone) []Guard {
-		protected, err := zone.protections(ctx)
+		protected, err := zone.Protections(ctx)
 		if err != nil {
 			s.gap(err)
 			return nil
@@ -197,13 +200,13 @@ func (s *Survey) applyMakes(ctx context.Context, zone *Zone, guards []*Guard) {
 		s.gap(fmt.Errorf("protecting records in zone %s: %w", zone.Info, err))
 	}
 	for _, guard := range guards {
-		if guard.State = unmade; protected.has(guard.Name) {
+		if guard.State = unmade; protected.Has(guard.Name) {
 			guard.State = GuardDone
 		}
 	}
 	// A record may have gone since the survey, and its protection would block the next claim.
 	made := lo.Filter(guards, func(g *Guard, _ int) bool { return accountOf(protected[g.Name]) == g.account })
-	read, err := zone.readNow(ctx, guardedNames(made))
+	read, err := zone.Read(ctx, guardedNames(made), dns.Fresh)
 	if err != nil {
 		s.gap(err)
 		return

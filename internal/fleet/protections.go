@@ -14,6 +14,7 @@ import (
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/text"
+	"terraform-provider-shared/internal/zones"
 )
 
 const (
@@ -53,30 +54,8 @@ func namesOf(protections []dns.Protection) []dns.Name {
 	return lo.Map(protections, func(p dns.Protection, _ int) dns.Name { return p.Name })
 }
 
-// protections are those of one zone.
-type protections map[dns.Name]dns.Protection
-
-func (p protections) has(name dns.Name) bool { return p[name].Name != "" }
-
-// protections gives none for a host that has none.
-func (z *Zone) protections(ctx context.Context) (protections, error) {
-	protector, can := z.Protector()
-	if !can {
-		return nil, nil
-	}
-	listed, err := protector.Protections(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("listing the protections of zone %s: %w", z.Info, err)
-	}
-	byName := protections{}
-	for _, protection := range listed {
-		byName[protection.Name] = protection
-	}
-	return byName, nil
-}
-
 // liftable lists our protections in scope. Another account's is among them only if the scope has names.
-func (s *Survey) liftable(ctx context.Context, zone *Zone, protected protections) (liftable []dns.Protection) {
+func (s *Survey) liftable(ctx context.Context, zone *Zone, protected zones.Protections) (liftable []dns.Protection) {
 	for _, name := range slices.Sorted(maps.Keys(protected)) {
 		switch tag := accountOf(protected[name]); {
 		case !isOurs(protected[name]) || !s.scope.covers(cnameKey(name)):
@@ -91,18 +70,6 @@ func (s *Survey) liftable(ctx context.Context, zone *Zone, protected protections
 
 func (z *Zone) hadCNAME(name dns.Name) bool { return z.sets.Find(name, dns.CNAME).Exists() }
 
-// readNow is a fresh read of some names.
-func (z *Zone) readNow(ctx context.Context, names []dns.Name) (dns.Sets, error) {
-	if len(names) == 0 {
-		return nil, nil
-	}
-	read, err := z.Read(ctx, names, dns.Fresh)
-	if err != nil {
-		return nil, fmt.Errorf("reading zone %s: %w", z.Info, err)
-	}
-	return read, nil
-}
-
 func (z *Zone) liftAll(ctx context.Context, names []dns.Name) error {
 	if len(names) == 0 {
 		return nil
@@ -115,12 +82,12 @@ func (z *Zone) liftAll(ctx context.Context, names []dns.Name) error {
 }
 
 // ensureProtected makes the protections in order, and gives the zone's protections as they end up.
-func (z *Zone) ensureProtected(ctx context.Context, wanted []dns.Protection) (protections, error) {
+func (z *Zone) ensureProtected(ctx context.Context, wanted []dns.Protection) (zones.Protections, error) {
 	protector, _ := z.Protector()
 	var failure error
 	for try, before := 0, -1; ; try++ {
-		protected, err := z.protections(ctx)
-		rest := lo.Reject(wanted, func(p dns.Protection, _ int) bool { return protected.has(p.Name) })
+		protected, err := z.Protections(ctx)
+		rest := lo.Reject(wanted, func(p dns.Protection, _ int) bool { return protected.Has(p.Name) })
 		if err != nil || len(rest) == 0 {
 			return protected, err
 		}

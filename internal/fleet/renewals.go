@@ -72,7 +72,7 @@ func (s *Survey) assessWhole(ctx context.Context, described []certs.Certificate)
 		})...)
 	}
 	if unplaced = lo.UniqBy(unplaced, func(p renewal.Problem) string { return string(p.Name) }); len(unplaced) > 0 {
-		s.gap(&UnplacedError{Count: len(unplaced), Domain: unplaced[0].Name.Parent(), Cause: unplaced[0].Err})
+		s.gap(unplacedError(len(unplaced), unplaced[0].Name, unplaced[0].Err))
 	}
 	return all
 }

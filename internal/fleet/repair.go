@@ -52,9 +52,9 @@ func (s *Survey) readForRepair(ctx context.Context, scope Scope) bool {
 		for _, certificate := range described {
 			switch chosen, err := certs.HasRecords(certificate); {
 			case certificate.Status.Dead():
-				s.gap(&certs.DeadError{Certificate: certificate})
+				s.gap(certificate.Failure())
 			case !chosen:
-				s.gap(cmp.Or(err, error(&renewal.UnclearError{ARN: certificate.ARN})))
+				s.gap(cmp.Or(err, renewal.Unclear(certificate)))
 			}
 		}
 		if scope.Names = slices.Concat(scope.Names, names); len(scope.Names) == 0 {
@@ -114,8 +114,7 @@ func (s *Survey) noteDelegation(ctx context.Context, zone *Zone) {
 	if s.checker.Resolver.Off() {
 		return
 	}
-	_, err := s.engine.Zones.Confirm(ctx, zone.Listed)
-	if _, elsewhere := errors.AsType[*zones.ElsewhereError](err); elsewhere {
+	if _, err := s.engine.Zones.Confirm(ctx, zone.Listed); errors.Is(err, zones.ErrElsewhere) {
 		s.Note(fmt.Sprintf("Note that %v. %s", err, renewal.ElsewhereRemedy))
 	} else {
 		s.gap(err)

@@ -37,7 +37,7 @@ func (s *Survey) RemoveStrays(ctx context.Context, strays []Stray) (tried []Stra
 			tried = append(tried, stray)
 			continue
 		}
-		read, err := stray.Zone.readNow(ctx, []dns.Name{stray.Set.Name})
+		read, err := stray.Zone.Read(ctx, []dns.Name{stray.Set.Name}, dns.Fresh)
 		if errors.Is(stray.Err, dns.ErrRefused) && err == nil && !read.Find(stray.Set.Name, dns.TXT).Equal(stray.Set) {
 			continue
 		}

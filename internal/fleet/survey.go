@@ -119,9 +119,7 @@ func (s *Survey) Read(ctx context.Context, scope Scope) {
 	slices.SortFunc(listed, byZone)
 	s.zones = lo.Compact(inParallel(ctx, s, "reading zone", listed, func(zone zones.Listed) *Zone {
 		read, err := readZone(ctx, zone)
-		if err != nil {
-			s.gap(fmt.Errorf("reading zone %s: %w", zone.Info, err))
-		}
+		s.gap(err)
 		return read
 	}))
 	if s.checker.Known = listed; len(scope.Zones) > 0 {
@@ -140,7 +138,7 @@ func (s *Survey) Read(ctx context.Context, scope Scope) {
 
 func readZone(ctx context.Context, zone zones.Listed) (_ *Zone, err error) {
 	// A list of zones says all that matters only in Route 53, whose rate is too low to ask in vain.
-	if kind, _ := zone.ID.Split(); kind != dns.Route53 {
+	if zone.ID.Kind() != dns.Route53 {
 		if zone.Info, err = zone.Describe(ctx, dns.Cached); err != nil {
 			return nil, err
 		}

@@ -12,6 +12,13 @@ import (
 	"terraform-provider-shared/internal/claims"
 )
 
+// The classes of the gaps that have a next step of their own.
+var (
+	ErrACM      = errors.New("an account's certificates could not be seen")
+	ErrUnplaced = errors.New("a certificate in use has a name with no usable zone")
+	ErrUntied   = errors.New("none of ACM's records in the zones is of the surveyed accounts")
+)
+
 // tally collects what a survey saw and what it missed. It is safe for concurrent use.
 type tally struct {
 	mu            sync.Mutex

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/samber/lo"
@@ -54,17 +53,6 @@ func (s *Survey) users(ctx context.Context, records []dns.Record) (map[dns.Recor
 	return users, find(func(certs.ARN) []dns.Record { return unused }) && complete && followed
 }
 
-// UntiedError says that the zones hold ACM's records, and that none is of the surveyed accounts.
-type UntiedError struct {
-	Records  int
-	Accounts []string
-}
-
-func (e *UntiedError) Error() string {
-	return fmt.Sprintf("the zones hold validation records (%d), but no certificate of account %s needs any of them, "+
-		"so their certificates were not checked", e.Records, text.Join(e.Accounts))
-}
-
 // requireTied counts it as a gap if none of ACM's records is of the surveyed accounts, as under
 // the credentials of a DNS account. It takes the certificates that have been described already.
 func (s *Survey) requireTied(ctx context.Context, described []certs.Certificate) {
@@ -80,6 +68,7 @@ func (s *Survey) requireTied(ctx context.Context, described []certs.Certificate)
 		return
 	}
 	if users, complete := s.users(ctx, recordsOf(records)); complete && len(users) == 0 {
-		s.gap(&UntiedError{Records: len(records), Accounts: s.Checked().Accounts})
+		s.gap(dns.Errorf(ErrUntied, "the zones hold validation records (%d), but no certificate of account %s needs "+
+			"any of them, so their certificates were not checked", len(records), text.Join(s.Checked().Accounts)))
 	}
 }

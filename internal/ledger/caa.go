@@ -60,10 +60,9 @@ func (b *swapBuilder) judgeCAAAdd(step Step, sameClaim []dns.Record, in stepCont
 		return Outcome{UsageQuery: &query}
 	case evidence.NeededBy.ARN != "":
 		served := slices.Concat(final.Values, b.terms.Rules.UnlistedCAA)
-		return Outcome{Err: &ShutsOutAmazonError{
-			Wanted: query.Record, Certificate: evidence.NeededBy,
-			AddFirst: dns.AmazonValue(served, evidence.NeededBy.Domain),
-		}}
+		return Outcome{Err: dns.Errorf(ErrShutsOutAmazon, "with %s, the CAA set at %s would forbid Amazon to issue for "+
+			"%s, so %s could not renew. Add %s at that name first, or in the same resource", step.Key.Value, step.Key.Name,
+			evidence.NeededBy.Domain, evidence.NeededBy.ARN, dns.AmazonValue(served, evidence.NeededBy.Domain))}
 	case evidence.Objection() != "":
 		return Outcome{Err: &UncheckedCAAError{Wanted: query.Record, Why: evidence.keep()}}
 	}

@@ -235,7 +235,7 @@ func TestAFullSidecarRefusesClaimsAndCanBeEmptied(t *testing.T) {
 		owner := ledger.Owner(fmt.Sprintf("owner-with-24-chars-%04d", i))
 		err = s.do(want(ledger.NewClaimID(i), owner, func(w *ledger.Want) { w.Claim.Cert = "ap-southeast-2.0a1b2c3d" })).Err
 	}
-	require.ErrorAs(t, err, new(*ledger.FullError))
+	require.ErrorIs(t, err, ledger.ErrSidecarFull)
 	assert.Greater(t, len(ids(s.sidecar())), 150)
 	assert.True(t, s.sidecar().NearlyFull(limits.SidecarLimit))
 	assert.LessOrEqual(t, dns.SizeOf(s.txt()).Length, 15_700)

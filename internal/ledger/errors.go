@@ -12,73 +12,18 @@ import (
 // A host's no is [dns.ErrRefused].
 var ErrRejected = errors.New("the step is rejected")
 
+// The rejections that need no more than their text.
+var (
+	ErrSidecarUnusable = dns.Errorf(ErrRejected, "what is at the sidecar's name cannot be used")
+	ErrSidecarFull     = dns.Errorf(ErrRejected, "the sidecar has no room for a claim")
+	ErrSetFull         = dns.Errorf(ErrRejected, "the set has no room for a value")
+	ErrFirstCAA        = dns.Errorf(ErrRejected, "a first CAA value, or a first issuer, needs consent")
+	ErrShutsOutAmazon  = dns.Errorf(ErrRejected, "with this CAA value a live certificate could not renew")
+)
+
 type rejection struct{}
 
 func (rejection) Is(target error) bool { return target == ErrRejected }
-
-// SidecarError says why what is at a sidecar's name cannot be used.
-type SidecarError struct {
-	rejection
-	Sidecar dns.Name
-	Cause   error
-}
-
-func (e *SidecarError) Error() string {
-	return fmt.Sprintf("the record set at %s cannot be used as a sidecar: %v", e.Sidecar, e.Cause)
-}
-
-func (e *SidecarError) Unwrap() error { return e.Cause }
-
-// FullError refuses a claim for which the sidecar has no room.
-type FullError struct {
-	rejection
-	Key    Key
-	Claims int
-	Limit  dns.Size
-}
-
-func (e *FullError) Error() string {
-	return fmt.Sprintf("the sidecar of %s is full: it holds %d claims, and its limit is %d characters or %d values",
-		e.Key, e.Claims, e.Limit.Length, e.Limit.Values)
-}
-
-// SetFullError refuses a value for which its set has no room.
-type SetFullError struct {
-	rejection
-	Wanted dns.Record
-	Limit  dns.Size
-}
-
-func (e *SetFullError) Error() string {
-	return fmt.Sprintf("the %s set at %s has no room for this value: its limit is %d characters or %d values",
-		e.Wanted.Type, e.Wanted.Name, e.Limit.Length, e.Limit.Values)
-}
-
-// FirstCAAError refuses to make a CAA set, or to give one its first issuer, without consent.
-type FirstCAAError struct {
-	rejection
-	Wanted dns.Record
-}
-
-func (e *FirstCAAError) Error() string {
-	return fmt.Sprintf("%s has no CAA set that names an issuer yet. "+
-		"A first value shuts out every authority that it does not name, there and below, "+
-		"and hides the set of any parent", e.Wanted.Name)
-}
-
-// ShutsOutAmazonError refuses a CAA value with which a live certificate could not renew.
-type ShutsOutAmazonError struct {
-	rejection
-	Wanted      dns.Record
-	Certificate Dependent
-	// AddFirst is the value that lets Amazon issue.
-	AddFirst string
-}
-
-func (e *ShutsOutAmazonError) Error() string {
-	return fmt.Sprintf("with %s, the CAA set at %s would forbid Amazon to issue for %s, so %s could not renew",
-		e.Wanted.Value, e.Wanted.Name, e.Certificate.Domain, e.Certificate.ARN)
-}
 
 // UncheckedCAAError refuses a CAA value that takes a right from Amazon, with no complete check.
 type UncheckedCAAError struct {

@@ -55,7 +55,7 @@ type Keep struct {
 	Owners []Owner
 	// Certificate is set for KeptInUse and KeptIdle.
 	Certificate string
-	// Cause is set for KeptCheckFailed.
+	// Cause is why the check failed, or the host's refusal.
 	Cause error
 	// Doubt is [Evidence.Doubt], for KeptAccountUnknown.
 	Doubt string

@@ -79,20 +79,18 @@ func (p Pair) Serves(wanted dns.Record) bool {
 
 func (p Pair) sidecarSet() dns.Set { return p.Sets.Find(p.Key.Sidecar(), dns.TXT) }
 
-// Sidecar parses the sidecar, which is nil if there is none. The error is a [*SidecarError].
-func (p Pair) Sidecar() (*Sidecar, error) {
+// Sidecar parses the sidecar, which is nil if there is none. The error is of the class [ErrSidecarUnusable].
+func (p Pair) Sidecar() (sidecar *Sidecar, err error) {
 	set := p.sidecarSet()
 	if set.UnshareableReason != "" || p.Sets.Find(set.Name, dns.CNAME).Exists() {
-		return nil, &SidecarError{Sidecar: set.Name, Cause: ErrNoHeader}
+		err = ErrNoHeader
+	} else if set.Exists() {
+		sidecar, err = ParseSidecar(set.Values)
 	}
-	if !set.Exists() {
-		return nil, nil
-	}
-	sidecar, err := ParseSidecar(set.Values)
 	if err != nil {
-		return nil, &SidecarError{Sidecar: set.Name, Cause: err}
+		err = dns.Errorf(ErrSidecarUnusable, "the record set at %s cannot be used as a sidecar: %w", set.Name, err)
 	}
-	return sidecar, nil
+	return sidecar, err
 }
 
 // Origin is Created only if the sidecar says so of the very record that is there.

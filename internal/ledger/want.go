@@ -62,8 +62,8 @@ func (w Want) apply(before draft, in stepContext) (draft, Outcome) {
 	after.sidecar = w.withClaim(after.sidecar, in)
 	trimmed, fits := after.sidecar.within(in.Rules.SidecarLimit, before.sidecar)
 	if !fits {
-		full := &FullError{Key: before.Key, Claims: len(before.sidecar.Claims()), Limit: in.Rules.SidecarLimit}
-		return before, Outcome{Err: full}
+		return before, Outcome{Err: dns.Errorf(ErrSidecarFull, "the sidecar of %s is full: it holds %d claims, and its "+
+			"limit is %s", before.Key, len(before.sidecar.Claims()), in.Rules.SidecarLimit)}
 	}
 	after.sidecar = trimmed
 	set := after.Set()
@@ -134,7 +134,8 @@ func (w Want) checkRoom(d draft, limit dns.Size) error {
 	set, grown := d.Set(), d.withRecord(w.Record, w.TTL).Set()
 	firstIssuer := !dns.Restricts(set.Values) && dns.Restricts(grown.Values)
 	if set.Type == dns.CAA && !w.CreateCAASet && (!set.Exists() || firstIssuer) {
-		return &FirstCAAError{Wanted: w.Record}
+		return dns.Errorf(ErrFirstCAA, "%s has no CAA set that names an issuer yet. A first value shuts out every "+
+			"authority that it does not name, there and below, and hides the set of any parent", set.Name)
 	}
 	if policy := w.Record.Policy(); policy != "" {
 		for _, value := range set.Canonical() {
@@ -144,7 +145,8 @@ func (w Want) checkRoom(d draft, limit dns.Size) error {
 		}
 	}
 	if dns.SizeOf(grown.Values).Exceeds(limit) {
-		return &SetFullError{Wanted: w.Record, Limit: limit}
+		return dns.Errorf(ErrSetFull, "the %s set at %s has no room for this value: its limit is %s", set.Type, set.Name,
+			limit)
 	}
 	return nil
 }

@@ -12,7 +12,6 @@ import (
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/provider/messages"
 	"terraform-provider-shared/internal/provider/state"
-	"terraform-provider-shared/internal/text"
 )
 
 const (
@@ -58,12 +57,9 @@ func (c *client) undoForPulumi(
 	undone, err := c.engine.Abandon(ctx, holder)
 	diags.Append(messages.Warnings(undone.Notices)...)
 	if err != nil {
-		command := messages.ReleaseCommand(failed.ID)
-		for _, place := range undone.Held {
-			command += " --name " + text.ShellWord(place.Name)
-		}
+		command := messages.Command("%s", claims.ReleaseCommand(failed.ID, "", undone.Held...))
 		diags.AddError("Claims left behind", fmt.Sprintf("Pulumi keeps no state of a failed step, "+
-			"and its new claims could not be released: %s\n\nRun: %s", messages.Sentence(err), command))
+			"and its new claims could not be released: %s\n\nRun:%s", messages.Sentence(err), command))
 	} else {
 		diags.AddError("New claims released", "Pulumi keeps no state of a failed step, "+
 			"so the claims that this one added were released. The next up makes them again.")

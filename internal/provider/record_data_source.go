@@ -86,7 +86,7 @@ func (d *recordDataSource) Read(ctx context.Context, req datasource.ReadRequest,
 	}
 
 	if m.ZoneID.IsNull() {
-		m.ZoneID = state.String(zone)
+		m.ZoneID = state.String(zone.ID)
 	}
 	record, exists := pair.Find()
 	if exists && m.Value.IsNull() {

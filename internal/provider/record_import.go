@@ -45,12 +45,8 @@ func (r *recordResource) ImportState(
 	}
 	ctx, cancel := context.WithTimeout(ctx, state.DefaultTimeouts[messages.Reading])
 	defer cancel()
-	found, err := r.find(ctx, asked)
-	if outside, ok := errors.AsType[*zones.OutsideError](err); ok && awsImportID.MatchString(text.Trim(req.ID)) {
-		// The ids of hashicorp/aws hold the name as it was typed, which may be relative.
-		asked.Name += "." + outside.Zone.Name
-		found, err = r.find(ctx, asked)
-	}
+	// The ids of hashicorp/aws hold the name as it was typed, which may be relative.
+	found, err := r.find(ctx, asked, awsImportID.MatchString(text.Trim(req.ID)))
 	if err != nil {
 		advice := messages.CredentialsAdvice(err)
 		if errors.Is(err, zones.ErrUnusable) {
@@ -101,9 +97,12 @@ func parseImportID(id string) (record claims.Record, err error) {
 }
 
 // find reads a record from DNS. With no value asked for, its set must have only one.
-func (r *recordResource) find(ctx context.Context, asked claims.Record) (*state.Resource, error) {
+func (r *recordResource) find(ctx context.Context, asked claims.Record, mayBeRelative bool) (*state.Resource, error) {
 	zone, pair, err := r.engine.Lookup(ctx, asked, dns.Cached)
-	if err != nil {
+	if errors.Is(err, claims.ErrOutside) && mayBeRelative {
+		asked.Name += "." + zone.Name
+		return r.find(ctx, asked, false)
+	} else if err != nil {
 		return nil, err
 	}
 	set := pair.Set()
@@ -117,10 +116,10 @@ func (r *recordResource) find(ctx context.Context, asked claims.Record) (*state.
 	found, exists := ledger.PairIn(pair.Sets, ledger.KeyOf(asked.Record), pair.Rules).Find()
 	if held := pair.Sets[asked.Name]; !exists && len(held) > 0 {
 		return nil, fmt.Errorf("there is no such plain %s at %s in zone %s, which holds %s. "+
-			"Give the type and the exact value of one of those", asked.Type, asked.Name, zone, text.List(held))
+			"Give the type and the exact value of one of those", asked.Type, asked.Name, zone.ID, text.List(held))
 	} else if !exists {
 		return nil, fmt.Errorf("there is no plain %s at %s in zone %s. "+
-			"Correct the import, or drop it: an apply creates the record", asked.Type, asked.Name, zone)
+			"Correct the import, or drop it: an apply creates the record", asked.Type, asked.Name, zone.ID)
 	}
-	return state.Unclaimed(claims.Record{Zone: zone, Record: found}, set.TTL), nil
+	return state.Unclaimed(claims.Record{Zone: zone.ID, Record: found}, set.TTL), nil
 }

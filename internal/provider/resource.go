@@ -74,7 +74,7 @@ func (r *claimResource) Read(ctx context.Context, req resource.ReadRequest, resp
 
 func (r *claimResource) refresh(ctx context.Context, current *state.Resource) (diags diag.Diagnostics) {
 	if r.offline() {
-		diags.AddWarning(string(messages.ClaimsNotRefreshed), "Some of the provider's settings are not known until "+
+		diags.AddWarning(string(claims.ClaimsNotRefreshed), "Some of the provider's settings are not known until "+
 			"apply, so it made no call. The plan assumes that the records have not changed.")
 		return diags
 	}

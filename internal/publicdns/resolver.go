@@ -4,6 +4,7 @@ package publicdns
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -104,20 +105,12 @@ func (r *Resolver) KeepAnswers() {
 	}
 }
 
-// NoAnswerError says that the resolver was silent, or answered with a failure.
-type NoAnswerError struct {
-	Address Address
-	// Name and Code are set if it answered, as with SERVFAIL for a domain that is broken.
-	Name dns.Name
-	Code string
-}
+// ErrNoAnswer says that the resolver was silent, or answered with a failure, as it does for a domain that is broken.
+var ErrNoAnswer = errors.New("the resolver gave no usable answer")
 
-func (e *NoAnswerError) Error() string {
-	message := strings.TrimSpace("the resolver "+string(e.Address)) + " gave no usable answer"
-	if e.Code != "" {
-		message += fmt.Sprintf(" (%s for %s)", e.Code, e.Name)
-	}
-	return message
+func (r *Resolver) noAnswer(detail string) error {
+	return dns.Errorf(ErrNoAnswer, "%s gave no usable answer%s", strings.TrimSpace("the resolver "+string(r.address)),
+		detail)
 }
 
 // ask gives nil for silence. After one, it sends no more unless the resolver still answers for the root.
@@ -154,11 +147,11 @@ func (r *Resolver) Set(ctx context.Context, name dns.Name, kind dns.Type) (dns.S
 	}
 	switch {
 	case reply == nil:
-		return dns.Set{}, &NoAnswerError{Address: r.address}
+		return dns.Set{}, r.noAnswer("")
 	case reply.Rcode != wire.RcodeSuccess && reply.Rcode != wire.RcodeNameError:
-		return dns.Set{}, &NoAnswerError{Address: r.address, Name: name, Code: wire.RcodeToString[reply.Rcode]}
+		return dns.Set{}, r.noAnswer(fmt.Sprintf(" (%s for %s)", wire.RcodeToString[reply.Rcode], name))
 	case !reply.RecursionAvailable && !reply.Authoritative:
-		return dns.Set{}, &NoAnswerError{Address: r.address, Name: name, Code: "no recursion"}
+		return dns.Set{}, r.noAnswer(fmt.Sprintf(" (no recursion for %s)", name))
 	}
 	set := dns.Set{Name: name, Type: kind}
 	for _, record := range reply.Answer {

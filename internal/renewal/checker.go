@@ -144,8 +144,7 @@ func (w Witness) view(ctx context.Context, proof certs.Proof) View {
 		view.Home, view.Absent = walk.Serving[0].Info, err == nil && len(read)+len(w.Assumed[wanted.Name]) == 0
 	}
 	for _, zone := range walk.RuledOut {
-		read, _ := zone.Read(ctx, []dns.Name{wanted.Name}, dns.Cached)
-		if !ledger.PairIn(read, ledger.KeyOf(wanted), zone.Rules()).Serves(wanted) {
+		if pair, _ := zone.Pair(ctx, ledger.KeyOf(wanted), dns.Cached); !pair.Serves(wanted) {
 			continue
 		}
 		view.Stranded = zone.Info

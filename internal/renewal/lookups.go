@@ -54,7 +54,7 @@ func (w Witness) Resolve(ctx context.Context, record dns.Record) (dns.Record, er
 
 // OutOfReach reports whether a name could not be read since no zone that we may list and read shows it.
 func OutOfReach(err error) bool {
-	return is[*UnshownError](err) || zones.Unreachable(err) || errors.Is(err, dns.ErrNoCredentials)
+	return errors.Is(err, ErrUnshown) || zones.Unreachable(err) || errors.Is(err, dns.ErrNoCredentials)
 }
 
 // Follow reads the chain that starts at a name, up to a target of ACM's.
@@ -89,7 +89,7 @@ type CAA struct {
 func (w Witness) FindCAA(ctx context.Context, domain dns.Name) (found CAA) {
 	for at := domain.Base(); at != "" && !found.Set.Exists(); at = at.Parent() {
 		trail := w.follow(ctx, at, dns.CAA, maxAliases)
-		if len(trail.Hops) == 0 && is[*UnshownError](trail.Err) && is[*zones.NotFoundError](trail.Err) {
+		if len(trail.Hops) == 0 && errors.Is(trail.Err, ErrUnshown) && errors.Is(trail.Err, zones.ErrNotFound) {
 			continue
 		}
 		if found.Hops = append(found.Hops, trail.Hops...); trail.Err == nil {
@@ -113,8 +113,8 @@ func (w Witness) servedCAA(ctx context.Context, last Hop, domain dns.Name) (dns.
 	if dns.AllowsAmazon(set.Values, wildcard) == dns.AllowsAmazon(withAdded.Values, wildcard) {
 		return set, nil
 	}
-	unshown := fmt.Errorf("the host of zone %s may add values to the set at %s", last.Zone.Info, set.Name)
-	hop, err := w.ask(ctx, last.Name, dns.CAA, &UnshownError{Cause: unshown})
+	unshown := dns.Errorf(ErrUnshown, "the host of zone %s may add values to the set at %s", last.Zone.Info, set.Name)
+	hop, err := w.ask(ctx, last.Name, dns.CAA, unshown)
 	if err != nil {
 		return withAdded, err
 	}

@@ -1,6 +1,7 @@
 package renewal
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -63,7 +64,7 @@ func judgeName(name NameFacts, waiting bool) []Problem {
 	case zone == AllWell || zone == Fault && verdict == Unknown:
 		return []Problem{disagreement(name, verdict, slices.Concat(seen, public)[0])}
 	}
-	elsewhere := is[*zones.ElsewhereError](name.Elsewhere)
+	elsewhere := errors.Is(name.Elsewhere, zones.ErrElsewhere)
 	if zone == Fault && name.Elsewhere != nil && !elsewhere {
 		return append(seen, unseen("the delegation of "+string(name.Proof.Domain.Base()), name.Elsewhere))
 	}
@@ -97,7 +98,7 @@ func judgeRecord(wanted dns.Record, view View) (Problem, bool) {
 		return Problem{}, false
 	case trail.Arrives(wanted):
 		return Flattened(trail.Hops[flattening].Zone.Info), true
-	case is[*UnshownError](trail.Err), is[*zones.AmbiguousError](trail.Err):
+	case errors.Is(trail.Err, ErrUnshown), errors.Is(trail.Err, zones.ErrAmbiguous):
 		return noUsableZone(wanted, trail), true
 	case trail.Err != nil:
 		return unseen(string(wanted.Name), trail.Err), true

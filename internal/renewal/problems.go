@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -51,6 +52,9 @@ func (k Kind) Verdict() Verdict {
 	return WillFail
 }
 
+// Of reports whether a problem is of this kind.
+func (k Kind) Of(problem Problem) bool { return problem.Kind == k }
+
 // Problem is one reason why a certificate will not renew, or may not.
 type Problem struct {
 	Kind Kind
@@ -79,12 +83,21 @@ var remedies = map[string]string{
 		"create-permission for acm.amazonaws.com. ",
 }
 
-// Remedy says what to do about one of ACM's reasons for a failure. It is empty, or ends with a space.
-func Remedy(reason string) string {
-	if remedies[reason] == "" && strings.HasPrefix(reason, "PCA_") {
-		return "Its private authority could not issue it: check that authority's state and limits. "
+// AfterFailure says what to do about a failure that ACM reports. A CAA set among the problems has more exact advice.
+func AfterFailure(c certs.Certificate, problems []Problem) string {
+	remedy := remedies[c.Reason]
+	if remedy == "" && strings.HasPrefix(c.Reason, "PCA_") {
+		remedy = "Its private authority could not issue it: check that authority's state and limits. "
+	} else if c.Reason == "CAA_ERROR" && slices.ContainsFunc(problems, CAAForbids.Of) {
+		remedy = ""
 	}
-	return remedies[reason]
+	switch {
+	case c.Status.Dead():
+		return remedy + replace
+	case c.Renewal == certs.Failed:
+		return remedy + "Replace the certificate before it expires."
+	}
+	return remedy + "ACM tries again once that cause is gone."
 }
 
 func needs(wanted dns.Record) string {
@@ -147,14 +160,13 @@ func Flattened(zone dns.ZoneInfo) Problem {
 
 // ElsewhereRemedy says what to do if the resolver does not lead to a zone.
 const ElsewhereRemedy = "Check that the domain is registered, and delegated to the zone's own name servers. If it " +
-	"has " +
-	"moved, put the records at its new host. If the resolver sees a private zone, name a public one, or off, " +
+	"has moved, put the records at its new host. If the resolver sees a private zone, name a public one, or off, " +
 	"in --resolver or SHARED_RESOLVER."
 
 // disagreement is the problem of a name for which one of the two witnesses shows trouble.
 func disagreement(name NameFacts, verdict Verdict, trouble Problem) Problem {
 	cause := fmt.Sprintf("the zones and the resolver disagree about %s: %s", name.Proof.Domain.Base(), trouble.Cause)
-	if is[*zones.ElsewhereError](name.Elsewhere) {
+	if errors.Is(name.Elsewhere, zones.ErrElsewhere) {
 		cause += fmt.Sprintf("; %v", name.Elsewhere)
 	}
 	return Problem{
@@ -202,7 +214,7 @@ func noUsableZone(wanted dns.Record, trail Trail) Problem {
 	}
 	next := fmt.Sprintf("Check by hand that it leads to %s, or let a resolver check, or reach its zone with "+
 		"--dns-role, --cloudflare or --rfc2136. Use --zone to leave it out.", wanted.Value)
-	if is[*zones.AmbiguousError](err) {
+	if errors.Is(err, zones.ErrAmbiguous) {
 		next = TwinsRemedy
 	}
 	return Problem{Kind: NoUsableZone, Err: err, Cause: err.Error(), NextStep: next}
@@ -212,16 +224,17 @@ func unseen(what string, err error) Problem {
 	return Problem{
 		Kind: NotChecked, Err: err,
 		Cause: fmt.Sprintf("%s could not be checked: %s", what, wait.Plain(err)),
-		NextStep: lo.Ternary(is[*UnshownError](err), "Give a --resolver, which is off.",
+		NextStep: lo.Ternary(errors.Is(err, ErrUnshown), "Give a --resolver, which is off.",
 			"Remove that cause, and check again."),
 	}
 }
 
-// UnclearError says that ACM has not said how a certificate is validated, or with which records.
-type UnclearError struct{ ARN certs.ARN }
+// ErrUnclear is the class of [Unclear].
+var ErrUnclear = errors.New("the description is not whole yet")
 
-func (e *UnclearError) Error() string {
-	return fmt.Sprintf("ACM has not said how %s is validated, or with which records", e.ARN)
+// Unclear is the error for a certificate that is [certs.Certificate.Unclear].
+func Unclear(c certs.Certificate) error {
+	return dns.Errorf(ErrUnclear, "ACM has not said how %s is validated, or with which records", c.ARN)
 }
 
 func notKnown(err error, next string) Problem {
@@ -229,12 +242,8 @@ func notKnown(err error, next string) Problem {
 }
 
 func renewalFailed(c certs.Certificate) Problem {
-	next := "Replace the certificate before it expires."
-	if c.Renewal != certs.Failed {
-		next = "ACM tries again once that cause is gone."
-	}
 	return Problem{
-		Kind: RenewalFailed, NextStep: Remedy(c.Reason) + next,
+		Kind: RenewalFailed, NextStep: AfterFailure(c, nil),
 		Cause: fmt.Sprintf("ACM reports its renewal as %s (reason: %s)", c.Renewal, cmp.Or(c.Reason, "none given")),
 	}
 }

@@ -146,7 +146,7 @@ func judgeReport(c certs.Certificate, now time.Time) (problems []Problem) {
 	}
 	switch {
 	case c.Unclear():
-		problems = append(problems, notKnown(&UnclearError{ARN: c.ARN}, "Check again in a minute."))
+		problems = append(problems, notKnown(Unclear(c), "Check again in a minute."))
 	case c.Method != certs.ByDNS:
 		problems = append(problems, notByDNS(c))
 	}

@@ -37,7 +37,7 @@ func (f *facts) caa(value ...string) {
 
 func TestJudge(t *testing.T) {
 	const fail, unknown, idle = renewal.WillFail, renewal.Unknown, renewal.NotRenewing
-	outOfReach := &renewal.UnshownError{Cause: errors.New("no zone")}
+	outOfReach := dns.Errorf(renewal.ErrUnshown, "no zone")
 	for name, test := range map[string]struct {
 		change  func(*facts)
 		verdict renewal.Verdict
@@ -130,7 +130,7 @@ func TestJudge(t *testing.T) {
 			func(f *facts) { f.View.Trail = renewal.Trail{Err: outOfReach} }, unknown, renewal.NoUsableZone, "no zone",
 		},
 		"two zones": {
-			func(f *facts) { f.View.Trail = renewal.Trail{Err: &zones.AmbiguousError{Name: wanted.Name}} },
+			func(f *facts) { f.View.Trail = renewal.Trail{Err: zones.ErrAmbiguous} },
 			unknown, renewal.NoUsableZone, "cannot be told apart",
 		},
 		"zone unread": {

@@ -3,7 +3,6 @@ package renewal
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"terraform-provider-shared/internal/dns"
@@ -49,21 +48,13 @@ func (h Hop) Target() dns.Name {
 	return ""
 }
 
-// UnshownError says that the zones in reach do not show what DNS serves at a name, and that the resolver is off.
-type UnshownError struct{ Cause error }
-
-func (e *UnshownError) Error() string { return e.Cause.Error() }
-func (e *UnshownError) Unwrap() error { return e.Cause }
-
-func is[E error](err error) bool {
-	_, found := errors.AsType[E](err)
-	return found
-}
+// ErrUnshown says that the zones in reach do not show what DNS serves at a name, and that the resolver is off.
+var ErrUnshown = errors.New("the zones in reach do not show it")
 
 // Walk says where DNS looks for a name.
 func (w Witness) Walk(ctx context.Context, name dns.Name) zones.Walk {
 	if w.Zones == nil || !zones.Registrable(name) {
-		return zones.Walk{Away: &zones.NotFoundError{Name: name}}
+		return zones.Walk{Away: zones.NotFound(name, "")}
 	}
 	if w.StandIn.Zone == nil {
 		return w.Zones.Walk(ctx, zones.Query{Name: name, Known: w.Known})
@@ -81,7 +72,7 @@ func (w Witness) read(ctx context.Context, name dns.Name, kind dns.Type) (Hop, e
 		return Hop{Name: name, Sets: []dns.Set{assumed}}, nil
 	}
 	hop, err := w.readZones(ctx, name, kind)
-	if is[*UnshownError](err) {
+	if errors.Is(err, ErrUnshown) {
 		return w.ask(ctx, name, kind, err)
 	}
 	return hop, err
@@ -105,7 +96,7 @@ func (w Witness) readZones(ctx context.Context, name dns.Name, kind dns.Type) (f
 	if walk.Err != nil {
 		return Hop{}, walk.Err
 	} else if len(walk.Serving) == 0 {
-		return Hop{}, &UnshownError{Cause: walk.Away}
+		return Hop{}, dns.Mark(walk.Away, ErrUnshown)
 	}
 	served := func(hop Hop) []string {
 		return append(slices.Sorted(slices.Values(hop.find(dns.CAA).Canonical())), string(hop.Target()))
@@ -124,7 +115,7 @@ func (w Witness) readZones(ctx context.Context, name dns.Name, kind dns.Type) (f
 	return first, nil
 }
 
-// readZone gives an [*UnshownError] where the host serves something else than it stores.
+// readZone gives [ErrUnshown] where the host serves something else than it stores.
 func (w Witness) readZone(ctx context.Context, zone zones.Listed, name dns.Name, kind dns.Type) (Hop, error) {
 	read, err := zone.Read(ctx, []dns.Name{name}, w.Freshness)
 	sets := read[name]
@@ -135,12 +126,12 @@ func (w Witness) readZone(ctx context.Context, zone zones.Listed, name dns.Name,
 		zone.Info, err = zone.Apex(ctx)
 	}
 	if err != nil {
-		return Hop{}, fmt.Errorf("reading zone %s: %w", zone.Info, err)
+		return Hop{}, err
 	}
 	for _, set := range sets {
 		if (set.Type == dns.CNAME || set.Type == kind) && (set.Name != name || set.UnshareableReason == dns.Routed) {
-			return Hop{}, &UnshownError{Cause: fmt.Errorf("zone %s answers for %s from %s, which holds %s",
-				zone.Info, name, set.Name, set)}
+			return Hop{}, dns.Errorf(ErrUnshown, "zone %s answers for %s from %s, which holds %s",
+				zone.Info, name, set.Name, set)
 		}
 	}
 	return Hop{Name: name, Zone: zone, Sets: read[name]}, nil

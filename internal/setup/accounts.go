@@ -29,21 +29,15 @@ type Reach struct {
 	Skip         []string
 }
 
-// OrganizationError says that the accounts of the organization could not be listed.
-type OrganizationError struct{ Cause error }
-
-func (e *OrganizationError) Error() string {
-	return fmt.Sprintf("listing the accounts of the organization: %v", e.Cause)
-}
-
-func (e *OrganizationError) Unwrap() error { return e.Cause }
+// ErrOrganization says that the accounts of the organization could not be listed.
+var ErrOrganization = errors.New("the organization could not be listed")
 
 // roles gives one for each account to cover, and the accounts that are left out.
 func (r Reach) roles(ctx context.Context, base aws.Config) (roles []auth.RoleARN, skipped certs.Accounts, err error) {
 	var inactive []auth.RoleARN
 	if r.Organization != "" {
 		if roles, inactive, err = auth.OrganizationRoles(ctx, base, r.Organization); err != nil {
-			return nil, nil, &OrganizationError{Cause: err}
+			return nil, nil, dns.Errorf(ErrOrganization, "listing the accounts of the organization: %w", err)
 		}
 	}
 	members := lo.Map(slices.Concat(roles, inactive), func(role auth.RoleARN, _ int) string { return role.Account() })
@@ -123,7 +117,7 @@ func (a *Accounts) Unlisted(zone dns.ZoneID) error {
 	if _, listed := a.own.hostOf.Load(zone); !listed || a.own.failure == nil {
 		return nil
 	}
-	return &zones.ListError{Cause: a.own.failure}
+	return zones.Unlisted(a.own.failure)
 }
 
 // assumeFromFirst keeps one account that fails from hiding the central zones from the others.

@@ -1,11 +1,15 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
+
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/hosts/cloudflare"
 	"terraform-provider-shared/internal/hosts/rfc2136"
+	"terraform-provider-shared/internal/zones"
 )
 
 // Host is a DNS host other than Route 53, for some domains or with none for every name.
@@ -28,41 +32,16 @@ type (
 	RFC2136 = rfc2136.Config
 )
 
-// OverlapError says that two kinds of host are given the same names.
-type OverlapError struct {
-	// Domain is empty for every name.
-	Domain        dns.Name
-	First, Second dns.HostKind
-}
-
-func (e *OverlapError) Error() string {
-	names := "every name"
-	if e.Domain != "" {
-		names = string(e.Domain)
-	}
-	return fmt.Sprintf("both %s and %s are to serve %s; give each host only its own domains", e.First, e.Second, names)
-}
-
-func (s Settings) checkRoutes() error {
+// checkOverlap refuses two kinds of host that are given the same names.
+func checkOverlap(routes []zones.Route) error {
 	taken := map[dns.Name]dns.HostKind{}
-	take := func(kind dns.HostKind, domains []dns.Name) error {
-		if len(domains) == 0 {
-			domains = []dns.Name{""}
-		}
-		for _, domain := range domains {
-			if first := taken[domain]; first != "" && first != kind {
-				return &OverlapError{Domain: domain, First: first, Second: kind}
+	for _, route := range routes {
+		kind := cmp.Or(route.Kind, dns.Route53)
+		for _, names := range lo.CoalesceSliceOrEmpty(route.Domains, []dns.Name{"every name"}) {
+			if first := taken[names]; first != "" && first != kind {
+				return fmt.Errorf("both %s and %s are to serve %s; give each host only its own domains", first, kind, names)
 			}
-			taken[domain] = kind
-		}
-		return nil
-	}
-	for _, role := range s.DNSRoles {
-		_ = take(dns.Route53, role.Domains) // They are all of one kind.
-	}
-	for _, host := range s.Hosts {
-		if err := take(host.Config.Kind(), host.Domains); err != nil {
-			return err
+			taken[names] = kind
 		}
 	}
 	return nil

@@ -90,9 +90,6 @@ func (s Settings) resolver() *publicdns.Resolver {
 
 // routes gives all but the default one.
 func (s Settings) routes(ctx context.Context, sources []aws.Config, paces paces) ([]zones.Route, error) {
-	if err := s.checkRoutes(); err != nil {
-		return nil, err
-	}
 	var routes []zones.Route
 	for _, given := range s.DNSRoles {
 		config, err := given.config(ctx, s.AWS, sources)
@@ -108,6 +105,9 @@ func (s Settings) routes(ctx context.Context, sources []aws.Config, paces paces)
 			return nil, err
 		}
 		routes = append(routes, zones.Route{Domains: other.Domains, Host: host, Kind: other.Config.Kind()})
+	}
+	if err := checkOverlap(routes); err != nil {
+		return nil, err
 	}
 	// The variable's role comes last, so that a host which is set for every name still serves them.
 	arn, err := FromEnvironment(DNSRoleVariable, len(s.DNSRoles) > 0, "", auth.ParseRoleARN)

@@ -7,7 +7,7 @@ import (
 	"terraform-provider-shared/internal/ledger"
 )
 
-var errTooLarge = dns.Mark(errors.New("its record sets have grown too large to change in one request"), dns.ErrRefused)
+var errTooLarge = dns.Errorf(dns.ErrRefused, "its record sets have grown too large to change in one request")
 
 // readKind is how far a read can be trusted. Each kind serves for those before it.
 type readKind int

@@ -100,30 +100,13 @@ func (d *Directory) Takes(id dns.ZoneID) bool {
 func (d *Directory) Qualify(id dns.ZoneID, name dns.Name) (dns.ZoneID, error) {
 	stored, ok := d.routeFor(name).Host.Qualify(id)
 	if !ok {
-		return "", &WrongHostError{ID: id, Name: name}
+		return "", dns.Errorf(ErrWrongHost, "%s is not the id of a zone at the DNS host that is configured for %s", id, name)
 	}
 	return stored, nil
 }
 
 // Serves reports whether a zone was opened with what is configured for a name.
 func (d *Directory) Serves(zone *Zone, name dns.Name) bool { return zone.route == d.routeFor(name) }
-
-// Zone is a zone under one route. There is one value for each.
-type Zone struct {
-	dns.Zone
-	ID dns.ZoneID
-
-	route       *route
-	snapshot    atomic.Pointer[snapshot]
-	protections memo.One[[]dns.Protection]
-	described   memo.One[dns.ZoneInfo]
-}
-
-// Listed is an open zone, with at least its name.
-type Listed struct {
-	*Zone
-	Info dns.ZoneInfo
-}
 
 // list remembers a denial, so that a plan which can do without the list does not ask for each record.
 func (r *route) list(ctx context.Context, above dns.Name, freshness dns.Freshness) ([]dns.ZoneInfo, error) {
@@ -140,15 +123,4 @@ func (r *route) list(ctx context.Context, above dns.Name, freshness dns.Freshnes
 // ListAhead starts the list of zones that a walk will need, so that it overlaps the first read.
 func (d *Directory) ListAhead(ctx context.Context, name dns.Name) {
 	go func() { _, _ = d.routeFor(name).list(ctx, "", dns.Cached) }()
-}
-
-// description is for the name servers and the kind of a zone, which never change. Whoever may not ask gets neither.
-func (z *Zone) description(ctx context.Context) (dns.ZoneInfo, error) {
-	return z.described.Get(ctx, memo.Forever, func(ctx context.Context) (dns.ZoneInfo, error) {
-		info, err := z.Describe(ctx, dns.Cached)
-		if errors.Is(err, dns.ErrDenied) {
-			return info, nil
-		}
-		return info, err
-	})
 }

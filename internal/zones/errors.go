@@ -3,7 +3,8 @@ package zones
 import (
 	"errors"
 	"fmt"
-	"strings"
+
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/text"
@@ -12,229 +13,79 @@ import (
 // ErrUnusable is the class of the errors which say that no usable zone was found or given for a name.
 var ErrUnusable = errors.New("no usable zone")
 
-type unusable struct{}
+// The kinds of [ErrUnusable].
+var (
+	ErrNotFound    = dns.Errorf(ErrUnusable, "a search found no zone")
+	ErrAmbiguous   = dns.Errorf(ErrUnusable, "several zones of one name cannot be told apart")
+	ErrPrivate     = dns.Errorf(ErrUnusable, "the zone is private")
+	ErrDelegated   = dns.Errorf(ErrUnusable, "the zone hands the name to other name servers")
+	ErrTwoDepths   = dns.Errorf(ErrUnusable, "a parent delegates the name twice, so resolvers may follow either")
+	ErrUndelegated = dns.Errorf(ErrUnusable, "the zone's parent does not lead to it")
+	ErrWrongHost   = dns.Errorf(ErrUnusable, "the id is not of the host to which the name is routed")
+)
 
-func (unusable) Is(target error) bool { return target == ErrUnusable }
+// The other classes of this package's errors.
+var (
+	ErrElsewhere = errors.New("the resolver has other name servers than the zone's")
+	ErrNoHost    = dns.Errorf(dns.ErrDenied, "the zone's host is not configured any more")
+	ErrUnread    = errors.New("a zone could not be read")
+	ErrSearch    = errors.New("the zones above a name could not be listed")
+	ErrList      = errors.New("the zones of a host could not be listed")
+)
 
-// NotFoundError says that a search found no zone.
-type NotFoundError struct {
-	unusable
-	Name dns.Name
-	// Host is where the search was made. It is empty for Route 53.
-	Host dns.HostKind
+// Unreachable reports whether an error says that a zone is gone or is denied to us.
+func Unreachable(err error) bool {
+	return errors.Is(err, dns.ErrNoZone) || errors.Is(err, dns.ErrDenied)
 }
 
-func (e *NotFoundError) Error() string {
-	if host := HostOf(e); host != dns.Route53 {
-		return fmt.Sprintf("no zone at %s holds %s", host, e.Name)
+// NotFound is the error of a search at one kind of host, which is empty for Route 53.
+func NotFound(name dns.Name, host dns.HostKind) error {
+	if host == "" {
+		return dns.Errorf(ErrNotFound, "no public hosted zone holds %s", name)
 	}
-	return fmt.Sprintf("no public hosted zone holds %s", e.Name)
+	return dns.AtHost(host, dns.Errorf(ErrNotFound, "no zone at %s holds %s", host, name))
 }
 
-// AmbiguousError says that a search found several zones of one name.
-type AmbiguousError struct {
-	unusable
-	Name  dns.Name
-	Zones []dns.ZoneInfo
-	// Silence is set if the resolver gave no answer.
-	Silence error
+// Unlisted is the error for a host whose zones could not be listed.
+func Unlisted(cause error) error { return dns.Errorf(ErrList, "listing the zones: %w", cause) }
+
+func searchFailed(name dns.Name, cause error) error {
+	return dns.Errorf(ErrSearch, "looking for the zone of %s: %w", name, cause)
 }
 
-func (e *AmbiguousError) Error() string {
-	message := fmt.Sprintf("%s could be in any of these public zones, which cannot be told apart: %s",
-		e.Name, text.List(e.Zones))
-	if e.Silence != nil {
-		message += fmt.Sprintf("; %v", e.Silence)
+func noHost(id dns.ZoneID) error {
+	return dns.Errorf(ErrNoHost, "zone %s is at %s, for which no credentials are configured", id, id.Kind())
+}
+
+func delegated(name dns.Name, zone dns.ZoneInfo, cut dns.Set) error {
+	how := fmt.Sprintf("has a %s at %s", cut.Type, cut.Name)
+	if cut.Type == dns.NS {
+		how = fmt.Sprintf("delegates %s to %s", cut.Name, text.Join(cut.Targets()))
 	}
-	return message
+	err := dns.Errorf(ErrDelegated, "zone %s %s, so a record for %s in it is never seen", zone, how, name)
+	return dns.AtHost(zone.ID.Kind(), err)
 }
 
-// PrivateError says that a record is in a private zone that nobody named. A later search would find a public one.
-type PrivateError struct {
-	unusable
-	Name dns.Name
-	Zone dns.ZoneInfo
-}
-
-func (e *PrivateError) Error() string {
-	return fmt.Sprintf("%s is in the private zone %s, and a search finds only public zones", e.Name, e.Zone)
-}
-
-// DelegatedError says that a zone hands a name to other name servers.
-type DelegatedError struct {
-	unusable
-	Name dns.Name
-	Zone dns.ZoneInfo
-	Cut  dns.Set
-}
-
-func (e *DelegatedError) Error() string {
-	if e.Cut.Type != dns.NS {
-		return fmt.Sprintf("zone %s has a %s at %s, so a record for %s in it is never seen",
-			e.Zone, e.Cut.Type, e.Cut.Name, e.Name)
+// whyNotTo says why a zone does not lead to one below it.
+func (c *candidate) whyNotTo(child dns.ZoneInfo, name dns.Name) error {
+	if len(c.cuts) > 1 {
+		upper, lower := c.cuts[0], c.cuts[1]
+		return dns.Errorf(ErrTwoDepths, "zone %s delegates both %s (to %s) and %s (to %s), so DNS may look for %s in "+
+			"either. Remove the NS record for %[4]s from that zone",
+			c.Info, upper.Name, text.Join(upper.Targets()), lower.Name, text.Join(lower.Targets()), name)
 	}
-	return fmt.Sprintf("zone %s delegates %s to %s, so a record for %s in it is never seen",
-		e.Zone, e.Cut.Name, text.Join(e.Cut.Targets()), e.Name)
-}
-
-// TwoDepthsError says that a parent delegates a name twice, so that resolvers may follow either.
-type TwoDepthsError struct {
-	unusable
-	Name         dns.Name
-	Parent       dns.ZoneInfo
-	Upper, Lower dns.Set
-}
-
-func (e *TwoDepthsError) Error() string {
-	return fmt.Sprintf("zone %s delegates both %s (to %s) and %s (to %s), so DNS may look for %s in either. "+
-		"Remove the NS record for %[4]s from that zone",
-		e.Parent, e.Upper.Name, text.Join(e.Upper.Targets()), e.Lower.Name, text.Join(e.Lower.Targets()), e.Name)
-}
-
-// UndelegatedError says that a zone's parent does not lead to it.
-type UndelegatedError struct {
-	unusable
-	Zone, Parent dns.ZoneInfo
-	// Instead are the name servers that the parent gives, if any.
-	Instead []dns.Name
-}
-
-func (e *UndelegatedError) Error() string {
-	message := fmt.Sprintf("zone %s is not delegated from its parent %s, so DNS does not look in it. ",
-		e.Zone, e.Parent)
-	if len(e.Instead) > 0 {
-		return message + fmt.Sprintf("The parent names %s. If this zone is the right one, change that NS record to %s",
-			text.Join(e.Instead), text.Join(e.Zone.Servers()))
+	next := fmt.Sprintf("Add an NS record for %s to the parent, with the values", child.Name)
+	if len(c.cuts) == 1 && c.cuts[0].Name == child.Name {
+		next = fmt.Sprintf("The parent names %s. If this zone is the right one, change that NS record to",
+			text.Join(c.cuts[0].Targets()))
 	}
-	return message + fmt.Sprintf("Add an NS record for %s to the parent, with the values %s",
-		e.Zone.Name, text.Join(e.Zone.Servers()))
+	return dns.Errorf(ErrUndelegated, "zone %s is not delegated from its parent %s, so DNS does not look in it. %s %s",
+		child, c.Info, next, text.Join(child.Servers()))
 }
 
-// ElsewhereError says that the resolver has other name servers than a zone's, at its apex or on the way to a name.
-type ElsewhereError struct {
-	Zone  dns.ZoneInfo
-	At    dns.Name
-	Found []dns.Name
-}
-
-func (e *ElsewhereError) Error() string {
-	found := "no name servers"
-	if len(e.Found) > 0 {
-		found = "the name servers " + text.Join(e.Found)
-	}
-	return fmt.Sprintf("public DNS has %s for %s, but zone %s is served by %s",
-		found, e.At, e.Zone.ID, text.Join(e.Zone.Servers()))
-}
-
-// NotServingError says that a zone's host does not answer for it.
-type NotServingError struct{ Zone dns.ZoneInfo }
-
-func (e *NotServingError) Error() string { return fmt.Sprintf("zone %s %s", e.Zone, e.Zone.NotServing) }
-
-// WrongHostError says that an id cannot be of the host to which a name is routed.
-type WrongHostError struct {
-	unusable
-	ID   dns.ZoneID
-	Name dns.Name
-}
-
-func (e *WrongHostError) Error() string {
-	return fmt.Sprintf("%s is not the id of a zone at the DNS host that is configured for %s", e.ID, e.Name)
-}
-
-// NoHostError says that a claim was made at a host that is not configured any more. It is a denial.
-type NoHostError struct{ ID dns.ZoneID }
-
-func (e *NoHostError) Error() string {
-	kind, _ := e.ID.Split()
-	return fmt.Sprintf("zone %s is at %s, for which no credentials are configured", e.ID, kind)
-}
-
-// Is makes it a denial.
-func (e *NoHostError) Is(target error) bool { return target == dns.ErrDenied }
-
-// UnreachableError says that the zone given for a name does not answer to its credentials.
-type UnreachableError struct {
-	unusable
-	ID    dns.ZoneID
-	Name  dns.Name
-	Cause error
-}
-
-func (e *UnreachableError) Error() string {
-	if errors.Is(e.Cause, dns.ErrNoZone) {
-		return fmt.Sprintf("there is no %s %s for %s under these credentials", HostOf(e).ZoneNoun(), e.ID, e.Name)
-	}
-	return fmt.Sprintf("zone %s cannot be described for %s: %v", e.ID, e.Name, e.Cause)
-}
-
-func (e *UnreachableError) Unwrap() error { return e.Cause }
-
-// ReadError says that a zone could not be read.
-type ReadError struct {
-	ID    dns.ZoneID
-	Cause error
-}
-
-func (e *ReadError) Error() string { return fmt.Sprintf("reading zone %s: %v", e.ID, e.Cause) }
-func (e *ReadError) Unwrap() error { return e.Cause }
-
-// HostOf gives the kind of host that an error of this package is about. For any other error, it gives Route 53.
-func HostOf(err error) dns.HostKind {
-	var id dns.ZoneID
-	if notFound, ok := errors.AsType[*NotFoundError](err); ok && notFound.Host != "" {
-		return notFound.Host
-	} else if unreachable, ok := errors.AsType[*UnreachableError](err); ok {
-		id = unreachable.ID
-	} else if delegated, ok := errors.AsType[*DelegatedError](err); ok {
-		id = delegated.Zone.ID
-	} else if unread, ok := errors.AsType[*ReadError](err); ok {
-		id = unread.ID
-	}
-	kind, _ := id.Split()
-	return kind
-}
-
-// SearchError says that the zones could not be listed.
-type SearchError struct {
-	Name  dns.Name
-	Cause error
-}
-
-func (e *SearchError) Error() string {
-	return fmt.Sprintf("looking for the zone of %s: %v", e.Name, e.Cause)
-}
-func (e *SearchError) Unwrap() error { return e.Cause }
-
-// OutsideError says that a record cannot be in the zone given for it.
-type OutsideError struct {
-	Name dns.Name
-	Zone dns.ZoneInfo
-	// OfACM means that the name is one that ACM chose, and so is whole.
-	OfACM bool
-}
-
-func (e *OutsideError) Error() string {
-	if e.Name == e.Zone.Name {
-		return fmt.Sprintf("%s is the apex of zone %s, where DNS allows no CNAME. "+
-			"Give the validation record's own name, such as _3f2a.%[1]s, or another type",
-			e.Name, e.Zone.ID)
-	} else if e.OfACM {
-		return fmt.Sprintf("%s validates %s, which is not in zone %s. If a loop gives every validation option to "+
-			`this zone, add a filter to it: if endswith(".${option.domain_name}", ".%s")`,
-			e.Name, e.Name.Parent(), e.Zone, e.Zone.Name)
-	}
-	return fmt.Sprintf("%s is not in zone %s. Names are full names: did you mean %s? "+
-		"If the name is right, give the zone that holds it",
-		e.Name, e.Zone, e.probablyMeant())
-}
-
-// probablyMeant reads the name as relative to the zone, or as cut short.
-func (e *OutsideError) probablyMeant() dns.Name {
-	for tail := e.Name.Parent(); tail != ""; tail = tail.Parent() {
-		if rest, overlaps := strings.CutPrefix(string(e.Zone.Name), string(tail)+"."); overlaps {
-			return e.Name + "." + dns.Name(rest)
-		}
-	}
-	return e.Name + "." + e.Zone.Name
+// elsewhere takes the servers that the resolver has at a zone's apex, or on the way to a name.
+func elsewhere(zone dns.ZoneInfo, at dns.Name, servers []dns.Name) error {
+	found := lo.Ternary(len(servers) > 0, "the name servers "+text.Join(servers), "no name servers")
+	return dns.Errorf(ErrElsewhere, "public DNS has %s for %s, but zone %s is served by %s",
+		found, at, zone.ID, text.Join(zone.Servers()))
 }

@@ -64,7 +64,7 @@ func (g gathering) walk(ctx context.Context, lowest dns.Name, routes ...*route) 
 			zone = g.withOwnServers(ctx, zone)
 		}
 		cuts, err := zone.cuts(ctx, g.Name, g.Freshness)
-		if g.note(zone.ID, err); !errors.Is(err, dns.ErrNoZone) {
+		if g.note(err); !errors.Is(err, dns.ErrNoZone) {
 			f.zones = append(f.zones, candidate{Listed: zone, cuts: cuts, unread: err != nil})
 		}
 	}
@@ -82,7 +82,7 @@ func (g gathering) walk(ctx context.Context, lowest dns.Name, routes ...*route) 
 		w.silence = silence
 	}
 	if w.Err = g.err; len(w.Serving) == 0 && w.Away == nil {
-		w.Away = &NotFoundError{Name: g.Name, Host: routes[0].Kind}
+		w.Away = NotFound(g.Name, routes[0].Kind)
 	}
 	return w
 }
@@ -98,9 +98,9 @@ func (w Walk) inDoubt() bool {
 }
 
 // note keeps the first failure to read a zone. One that is denied or gone is out of reach, which is no failure.
-func (g *gathering) note(id dns.ZoneID, err error) {
+func (g *gathering) note(err error) {
 	if err != nil && !Unreachable(err) && g.err == nil {
-		g.err = &ReadError{ID: id, Cause: err}
+		g.err = err
 	}
 }
 
@@ -112,7 +112,7 @@ func (g *gathering) list(ctx context.Context, lowest dns.Name, routes []*route) 
 		infos, err := r.list(ctx, above, g.Freshness)
 		outOfReach := errors.Is(err, dns.ErrDenied) || errors.Is(err, dns.ErrCredentials)
 		if err != nil && (required || !outOfReach) && g.err == nil {
-			g.err = &SearchError{Name: g.Name, Cause: err}
+			g.err = searchFailed(g.Name, err)
 		}
 		all = append(all, r.listed(infos)...)
 	}
@@ -151,7 +151,7 @@ func (g *gathering) list(ctx context.Context, lowest dns.Name, routes []*route) 
 func (g *gathering) withOwnServers(ctx context.Context, zone Listed) Listed {
 	if len(zone.Info.OwnServers) == 0 {
 		apex, err := zone.Apex(ctx)
-		g.note(zone.ID, err)
+		g.note(err)
 		zone.Info.OwnServers = apex.OwnServers
 	}
 	return zone
@@ -160,7 +160,7 @@ func (g *gathering) withOwnServers(ctx context.Context, zone Listed) Listed {
 func (g *gathering) withAssignedServers(ctx context.Context, zone Listed) Listed {
 	if len(zone.Info.AssignedServers) == 0 {
 		info, err := zone.description(ctx)
-		g.note(zone.ID, err)
+		g.note(err)
 		zone.Info.AssignedServers, zone.Info.Private = info.AssignedServers, zone.Info.Private || info.Private
 	}
 	return zone
@@ -188,7 +188,7 @@ func (z Listed) cuts(ctx context.Context, name dns.Name, freshness dns.Freshness
 }
 
 // Confirm reports whether the resolver names a zone's own servers and no others.
-// If it names none of them, the error is its silence or an [*ElsewhereError].
+// If it names none of them, the error is its silence or of the class [ErrElsewhere].
 func (d *Directory) Confirm(ctx context.Context, zone Listed) (only bool, err error) {
 	servers, err := d.public(ctx, zone.Info.Name)
 	if err != nil {
@@ -197,7 +197,7 @@ func (d *Directory) Confirm(ctx context.Context, zone Listed) (only bool, err er
 	g := gathering{Directory: d}
 	asked := &candidate{Listed: g.withAssignedServers(ctx, g.withOwnServers(ctx, zone))}
 	if g.err == nil && len(servedBy([]*candidate{asked}, servers)) == 0 {
-		return false, &ElsewhereError{Zone: asked.Info, At: zone.Info.Name, Found: servers}
+		return false, elsewhere(asked.Info, zone.Info.Name, servers)
 	}
 	return g.err == nil && asked.hasAll(servers), g.err
 }

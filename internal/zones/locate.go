@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/memo"
+	"terraform-provider-shared/internal/text"
 )
 
 // Choice is what is known about zones before a search.
@@ -42,27 +43,23 @@ func (r *route) searchFreshness() dns.Freshness {
 	return dns.Fresh
 }
 
-// Open describes the zone that was given for a record, under the first route in reach that can, and
-// checks that the record can be in it.
-func (d *Directory) Open(ctx context.Context, id dns.ZoneID, record dns.Record) (Listed, error) {
-	id, err := d.Qualify(id, record.Name)
-	if err != nil {
+// Open describes the zone that was given for a name, under the first route in reach that can.
+func (d *Directory) Open(ctx context.Context, id dns.ZoneID, name dns.Name) (opened Listed, err error) {
+	if id, err = d.Qualify(id, name); err != nil {
 		return Listed{}, err
 	}
-	var info dns.ZoneInfo
-	zone, err := tryRoutes(id, d.inReach(record.Name), func(zone *Zone) (err error) {
-		info, err = zone.Describe(ctx, dns.Cached)
+	opened.Zone, err = tryRoutes(id, d.inReach(name), func(zone *Zone) (err error) {
+		opened.Info, err = zone.Describe(ctx, dns.Cached)
 		return err
 	})
-	switch {
-	case Unreachable(err):
-		return Listed{}, &UnreachableError{ID: id, Name: record.Name, Cause: errors.Unwrap(err)}
-	case err != nil:
-		return Listed{}, err
-	case !record.Name.Within(info.Name), record.Type == dns.CNAME && record.Name == info.Name:
-		return Listed{}, &OutsideError{Name: record.Name, Zone: info}
+	if errors.Is(err, dns.ErrNoZone) {
+		err = dns.AtHost(id.Kind(),
+			dns.Errorf(dns.ErrNoZone, "there is no %s %s for %s under these credentials", id.Kind().ZoneNoun(), id, name))
 	}
-	return Listed{Zone: zone, Info: info}, nil
+	if Unreachable(err) {
+		return Listed{}, dns.Mark(err, ErrUnusable)
+	}
+	return opened, err
 }
 
 // Search finds the zone in which DNS will look for a name. It looks twice
@@ -70,7 +67,7 @@ func (d *Directory) Open(ctx context.Context, id dns.ZoneID, record dns.Record) 
 func (d *Directory) Search(ctx context.Context, name dns.Name) (Listed, error) {
 	route := d.routeFor(name)
 	if _, err := route.list(ctx, name, route.searchFreshness()); err != nil {
-		return Listed{}, &SearchError{Name: name, Cause: err}
+		return Listed{}, searchFailed(name, err)
 	}
 	zone, err := d.Walk(ctx, Query{Name: name}).Closest()
 	if errors.Is(err, ErrUnusable) {
@@ -106,12 +103,17 @@ func (w Walk) Closest() (Listed, error) {
 
 // Ambiguity is the error for a caller that needs one zone, where DNS may come to several.
 func (w Walk) Ambiguity() error {
-	ambiguous := &AmbiguousError{Name: w.name, Silence: w.silence}
+	var twins []dns.ZoneInfo
 	for _, zone := range w.zones {
 		sameName := func(other *candidate) bool { return other != zone && other.Info.Name == zone.Info.Name }
 		if zone.bypassed == nil && !zone.Info.Private && slices.ContainsFunc(w.zones, sameName) {
-			ambiguous.Zones = append(ambiguous.Zones, zone.Info)
+			twins = append(twins, zone.Info)
 		}
 	}
-	return ambiguous
+	listed := text.List(twins)
+	if w.silence != nil {
+		listed += "; " + w.silence.Error()
+	}
+	return dns.Errorf(ErrAmbiguous, "%s could be in any of these public zones, which cannot be told apart: %s", w.name,
+		listed)
 }

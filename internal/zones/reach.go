@@ -1,6 +1,7 @@
 package zones
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -56,7 +57,6 @@ func tryRoutes(id dns.ZoneID, routes []*route, read func(*Zone) error) (*Zone, e
 		if err == nil {
 			return zone, nil
 		}
-		err = &ReadError{ID: id, Cause: err}
 		denied, _ := errors.AsType[*dns.UncheckedError](err)
 		switch {
 		case !Unreachable(err) && unreachable == nil:
@@ -67,13 +67,7 @@ func tryRoutes(id dns.ZoneID, routes []*route, read func(*Zone) error) (*Zone, e
 			unreachable = err
 		}
 	}
-	switch {
-	case failure != nil:
-		return nil, failure
-	case unreachable != nil:
-		return nil, unreachable
-	}
-	return nil, &NoHostError{ID: id}
+	return nil, cmp.Or(failure, unreachable, noHost(id))
 }
 
 // OnOtherServers opens the zone on each other configured server. A server's address can change,
@@ -86,9 +80,4 @@ func (d *Directory) OnOtherServers(zone *Zone) []*Zone {
 		}
 	}
 	return others
-}
-
-// Unreachable reports whether an error says that a zone is gone or is denied to us.
-func Unreachable(err error) bool {
-	return errors.Is(err, dns.ErrNoZone) || errors.Is(err, dns.ErrDenied)
 }

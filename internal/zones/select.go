@@ -29,12 +29,6 @@ func ParseSelector(text string) (Selector, error) {
 	return Selector{id: id}, err
 }
 
-// ListError says that a host's zones could not be listed.
-type ListError struct{ Cause error }
-
-func (e *ListError) Error() string { return "listing the zones: " + e.Cause.Error() }
-func (e *ListError) Unwrap() error { return e.Cause }
-
 func (r *route) listed(infos []dns.ZoneInfo) []Listed {
 	return lo.Map(infos, func(info dns.ZoneInfo, _ int) Listed {
 		return Listed{Zone: r.zone(info.ID), Info: info}
@@ -55,9 +49,9 @@ func (d *Directory) All(ctx context.Context) (all []Listed, failures []error) {
 			served, unread := d.withChildren(ctx, served)
 			all, failures = append(all, served...), slices.Concat(failures, missed, unread)
 		case err != nil:
-			failures = append(failures, &ListError{Cause: err})
+			failures = append(failures, Unlisted(err))
 		case len(route.Domains) > 0 && !slices.ContainsFunc(infos, route.covers): // Its domain may be mistyped.
-			failures = append(failures, &NotFoundError{Name: route.Domains[0], Host: route.Kind})
+			failures = append(failures, NotFound(route.Domains[0], route.Kind))
 		}
 		all = append(all, route.listed(lo.Filter(infos, func(info dns.ZoneInfo, _ int) bool {
 			partly := slices.ContainsFunc(route.Domains, func(domain dns.Name) bool { return domain.Within(info.Name) })
@@ -80,7 +74,7 @@ func (d *Directory) withChildren(ctx context.Context, all []Listed) (_ []Listed,
 		parent := all[i] // The list grows as children are found.
 		sets, err := parent.ReadAll(ctx)
 		if err != nil && !errors.Is(err, dns.ErrDenied) { // The caller's own read reports a denial.
-			failures = append(failures, &ListError{Cause: err})
+			failures = append(failures, Unlisted(err))
 		}
 		for name := range sets {
 			if name != parent.Info.Name && sets.Find(name, dns.NS).Exists() && d.Serves(parent.Zone, name) {
@@ -104,9 +98,9 @@ func (d *Directory) Above(ctx context.Context, names ...dns.Name) (all []Listed,
 			found, failure = append(found, route.listed(infos)...), cmp.Or(failure, err)
 		}
 		if failure != nil {
-			failures = append(failures, &SearchError{Name: name, Cause: failure})
+			failures = append(failures, searchFailed(name, failure))
 		} else if len(found) == 0 {
-			failures = append(failures, &NotFoundError{Name: name, Host: routes[0].Kind})
+			failures = append(failures, NotFound(name, routes[0].Kind))
 		}
 		all = append(all, found...)
 	}
@@ -134,10 +128,10 @@ func (d *Directory) Select(ctx context.Context, selector Selector) ([]Listed, []
 		if err == nil {
 			return route.listed([]dns.ZoneInfo{info}), nil
 		}
-		failures = append(failures, fmt.Errorf("describing zone %s: %w", id, err))
+		failures = append(failures, err)
 	}
 	if len(failures) == 0 {
-		failures = append(failures, &NoHostError{ID: selector.id})
+		failures = append(failures, noHost(selector.id))
 	}
 	return nil, failures
 }

@@ -2,6 +2,7 @@ package zones
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/samber/lo"
@@ -90,7 +91,7 @@ func descend(ends, twins []*candidate, f facts) []*candidate {
 			staying = append(staying, parent)
 		}
 	}
-	whyNot := func(zone *candidate) error { return ends[0].whyNotTo(zone, f.name) }
+	whyNot := func(zone *candidate) error { return ends[0].whyNotTo(zone.Info, f.name) }
 
 	// A resolver that names none of them may see a private zone. One that disagrees with
 	// a parent which it names itself has only cached an old delegation.
@@ -99,9 +100,7 @@ func descend(ends, twins []*candidate, f facts) []*candidate {
 	parentIsLive := len(ends) == 1 && ends[0].inPublic && ends[0].decides(twins[0].Info.Name)
 	if len(named) > 0 && !parentIsLive {
 		chosen = slices.Concat(named, unknownBeside(named, twins, servers))
-		whyNot = func(zone *candidate) error {
-			return &ElsewhereError{Zone: zone.Info, At: twins[0].Info.Name, Found: servers}
-		}
+		whyNot = func(zone *candidate) error { return elsewhere(zone.Info, twins[0].Info.Name, servers) }
 		for _, parent := range staying {
 			parent.bypassed = whyNot(parent)
 		}
@@ -142,17 +141,6 @@ func (c *candidate) leadsTo(twins []*candidate) []*candidate {
 	return append(led, unknownBeside(led, twins, servers)...)
 }
 
-func (c *candidate) whyNotTo(child *candidate, name dns.Name) error {
-	if len(c.cuts) > 1 {
-		return &TwoDepthsError{Name: name, Parent: c.Info, Upper: c.cuts[0], Lower: c.cuts[1]}
-	}
-	undelegated := &UndelegatedError{Zone: child.Info, Parent: c.Info}
-	if len(c.cuts) == 1 && c.cuts[0].Name == child.Info.Name {
-		undelegated.Instead = c.cuts[0].Targets()
-	}
-	return undelegated
-}
-
 // servedBy knows a zone by the servers that its host assigned, since people edit a zone's own NS set.
 // That set stands in if the host assigns none, or if no assigned server matches, as with white-label ones.
 func servedBy(twins []*candidate, servers []dns.Name) []*candidate {
@@ -186,11 +174,11 @@ func (w Walk) Why(id dns.ZoneID) error {
 	case zone == nil:
 		return nil
 	case len(zone.cuts) > 0:
-		return &DelegatedError{Name: w.name, Zone: zone.Info, Cut: zone.cuts[0]}
+		return delegated(w.name, zone.Info, zone.cuts[0])
 	case zone.Info.Private:
-		return &PrivateError{Name: w.name, Zone: zone.Info}
+		return dns.Errorf(ErrPrivate, "%s is in the private zone %s, and a search finds only public zones", w.name, zone.Info)
 	case zone.bypassed == nil && zone.Info.NotServing != "":
-		return &NotServingError{Zone: zone.Info}
+		return fmt.Errorf("zone %s %s", zone.Info, zone.Info.NotServing)
 	default:
 		return zone.bypassed
 	}

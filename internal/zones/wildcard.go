@@ -9,9 +9,6 @@ import (
 	"terraform-provider-shared/internal/dns"
 )
 
-// Shadow is a wildcard that stops answering for a name once anything is at or under that name.
-type Shadow struct{ Wildcard, Name dns.Name }
-
 // hostNames leaves out those on the way to a name that start with an underscore, since nobody browses to them.
 func hostNames(apex, name dns.Name) []dns.Name {
 	return lo.Filter(name.Below(apex), func(at dns.Name, _ int) bool { return at[0] != '_' })
@@ -24,15 +21,10 @@ func Wildcards(apex, name dns.Name) []dns.Name {
 	return lo.Map(hostNames(apex, name), func(at dns.Name, _ int) dns.Name { return wildcardFor(at) })
 }
 
-// Shadowed finds the wildcard that a first record at a name would hide, if any.
-func (z Listed) Shadowed(ctx context.Context, name dns.Name) (Shadow, error) {
-	at, sets, err := z.wildcard(ctx, hostNames(z.Info.Name, name), nil)
-	if err != nil {
-		return Shadow{}, &ReadError{ID: z.ID, Cause: err}
-	} else if len(sets) == 0 {
-		return Shadow{}, nil
-	}
-	return Shadow{Wildcard: wildcardFor(at), Name: at}, nil
+// Shadowed finds the name, if any, for which a wildcard stops answering once there is a record at or under it.
+func (z Listed) Shadowed(ctx context.Context, record dns.Name) (dns.Name, error) {
+	at, _, err := z.wildcard(ctx, hostNames(z.Info.Name, record), nil)
+	return at, err
 }
 
 // WildcardOver gives the sets of a wildcard that may answer for a name. A name

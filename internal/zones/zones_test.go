@@ -157,16 +157,13 @@ func TestASearchFindsTheZoneThatDNSUses(t *testing.T) {
 	}
 }
 
-func TestAGivenZoneMustHoldTheName(t *testing.T) {
+func TestAGivenZoneMustBeAtTheNamesHost(t *testing.T) {
 	h := &host{}
 	h.add("Z1", "example.co.uk")
 	d := zones.New(resolverOff, zones.Route{Host: h})
-	_, err := d.Open(t.Context(), "Z1", cname("_a.www.example"))
-	require.ErrorContains(t, err, "did you mean _a.www.example.co.uk?")
-	_, err = d.Open(t.Context(), "server:example.com", cname("_a.example.com"))
+	_, err := d.Open(t.Context(), "server:example.com", "_a.example.com")
 	require.EqualError(t, err, "there is no zone server:example.com for _a.example.com under these credentials")
-	_, err = d.Open(t.Context(), "Z1", cname("example.co.uk"))
-	require.ErrorContains(t, err, "is the apex of zone Z1")
+	assert.EqualValues(t, "server", dns.HostOf(err))
 	_, err = d.Qualify("other:host", "example.com")
 	require.ErrorIs(t, err, zones.ErrUnusable)
 
@@ -187,7 +184,7 @@ func TestAFirstRecordHidesTheClosestWildcard(t *testing.T) {
 	} {
 		shadow, err := zones.Listed{Zone: opened, Info: z.info}.Shadowed(t.Context(), name)
 		require.NoError(t, err)
-		assert.Equal(t, want, shadow.Name)
+		assert.Equal(t, want, shadow)
 	}
 }
 

@@ -2,16 +2,17 @@ package acm
 
 import (
 	"context"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/account"
 	"github.com/aws/aws-sdk-go-v2/service/account/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-	"github.com/aws/smithy-go/middleware"
 
 	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/memo"
 )
 
@@ -87,19 +88,15 @@ func (s *Source) enabledRegions(ctx context.Context) ([]certs.Region, error) {
 	return regions, nil
 }
 
-// explainOptIn is an API option for calls to an opt-in region, which answers like a bad key when it is off.
-// The key is known to work by then, since every use of ACM starts with [Source.Identity].
-func explainOptIn(region certs.Region) calls.Option {
-	explain := func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (
-		middleware.InitializeOutput, middleware.Metadata, error,
-	) {
-		out, metadata, err := next.HandleInitialize(ctx, in)
-		if answer, answered := calls.Answer(err); answered && answer.ErrorCode() == "UnrecognizedClientException" {
-			err = &calls.RegionOffError{Region: string(region)}
-		}
-		return out, metadata, err
+// classify takes an error of a call to a region. An opt-in region that is off answers as to a bad key, but the key is
+// known to work, since every use of ACM starts with [Source.Identity]. That does not show that the region is empty.
+func classify(region certs.Region, err error) error {
+	switch answer, answered := calls.Answer(err); {
+	case answered && answer.ErrorCode() == "ResourceNotFoundException":
+		return certs.ErrNoCertificate
+	case answered && answer.ErrorCode() == "UnrecognizedClientException" && !slices.Contains(alwaysOn, region):
+		return dns.Errorf(dns.ErrDenied, "%s does not accept these credentials: the region is not enabled for the "+
+			"account, or the token is from the global STS endpoint", region)
 	}
-	return func(stack *middleware.Stack) error {
-		return stack.Initialize.Add(middleware.InitializeMiddlewareFunc("ExplainOptIn", explain), middleware.Before)
-	}
+	return calls.Plain(err)
 }

@@ -3,7 +3,6 @@ package acm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/acm/types"
 	"github.com/samber/lo"
 
-	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
 )
@@ -26,12 +24,9 @@ func (s *Source) Describe(ctx context.Context, arn certs.ARN) (certs.Certificate
 	input := &acm.DescribeCertificateInput{CertificateArn: new(arn.String())}
 	out, err := s.client.DescribeCertificate(ctx, input, s.in(arn.Region, descriptions))
 	if err != nil {
-		return certs.Certificate{}, classify(err)
+		return certs.Certificate{}, classify(arn.Region, err)
 	}
 	detail := out.Certificate
-	if detail == nil {
-		return certs.Certificate{}, calls.ErrEmpty
-	}
 	certificate := certs.Certificate{
 		ARN:        arn,
 		Status:     certs.Status(detail.Status),
@@ -100,13 +95,6 @@ func oddityOf(detail *types.CertificateDetail) string {
 	return ""
 }
 
-func classify(err error) error {
-	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing {
-		return certs.ErrNoCertificate
-	}
-	return calls.Plain(err)
-}
-
 // methodOf lets any sign of DNS win, since no certificate moves away from it.
 func methodOf(options []types.DomainValidation) certs.Method {
 	if slices.ContainsFunc(options, func(o types.DomainValidation) bool {
@@ -150,7 +138,7 @@ func (s *Source) currentValidations(ctx context.Context, arn certs.ARN) ([]types
 	for pages := acm.NewListCertificateDomainValidationsPaginator(s.client, input); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx, s.in(arn.Region, descriptions))
 		if err != nil {
-			return nil, classify(err)
+			return nil, classify(arn.Region, err)
 		}
 		for _, summary := range page.DomainValidationSummaryList {
 			both := []*types.ValidationConfiguration{

@@ -60,9 +60,6 @@ func (s *Source) in(region certs.Region, q quota) func(*acm.Options) {
 	pace, _ := s.paces.LoadOrStore(string(region)+q.operation, calls.NewPace(q.perSecond))
 	return func(o *acm.Options) {
 		o.Region, o.APIOptions = string(region), append(o.APIOptions, pace.(*calls.Pace).Apply)
-		if !slices.Contains(alwaysOn, region) {
-			o.APIOptions = append(o.APIOptions, explainOptIn(region))
-		}
 	}
 }
 
@@ -108,7 +105,7 @@ func (s *Source) list(
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx, s.in(region, lists))
 		if err != nil {
-			return nil, calls.Plain(err)
+			return nil, classify(region, err)
 		}
 		for _, listed := range page.CertificateSummaryList {
 			summary, err := toSummary(listed)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -84,7 +85,8 @@ func (s Settings) loadOptions() ([]func(*config.LoadOptions) error, error) {
 	}
 	if s.AccessKey != "" || s.SecretKey != "" || s.Token != "" {
 		if s.AccessKey == "" || s.SecretKey == "" {
-			return nil, ErrHalfAKey
+			return nil, errors.New("an access key and its secret go together, and a token needs both; " +
+				"of access_key and secret_key, set the one that is missing")
 		}
 		key := credentials.NewStaticCredentialsProvider(s.AccessKey, s.SecretKey, s.Token)
 		options = append(options, config.WithCredentialsProvider(key))
@@ -116,7 +118,7 @@ func (s Settings) loadOptions() ([]func(*config.LoadOptions) error, error) {
 	if s.CABundle != "" {
 		bundle, err := os.ReadFile(expandPath(s.CABundle))
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrCABundle, err)
+			return nil, fmt.Errorf("the CA bundle cannot be read: %w; correct custom_ca_bundle", err)
 		}
 		options = append(options, config.WithCustomCABundle(bytes.NewReader(bundle)))
 	}
@@ -159,9 +161,9 @@ func (s Settings) checkAccount(ctx context.Context, cfg aws.Config) error {
 	}
 	switch account := aws.ToString(caller.Account); {
 	case slices.Contains(s.ForbiddenAccounts, account):
-		return &AccountError{Account: account, Forbidden: true}
+		return fmt.Errorf("the credentials are for account %s, which is in forbidden_account_ids; use others", account)
 	case len(s.AllowedAccounts) > 0 && !slices.Contains(s.AllowedAccounts, account):
-		return &AccountError{Account: account}
+		return fmt.Errorf("the credentials are for account %s, which is not in allowed_account_ids; use others", account)
 	}
 	return nil
 }

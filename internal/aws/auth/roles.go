@@ -2,6 +2,7 @@ package auth
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 
@@ -17,6 +18,10 @@ import (
 
 // tokenVariable is hashicorp/aws's own. The SDK knows only the variable that names a file.
 const tokenVariable = "TF_AWS_WEB_IDENTITY_TOKEN" //nolint:gosec // It is a name.
+
+// ErrNoWebIdentity says that neither the settings nor the environment complete a [WebIdentity].
+var ErrNoWebIdentity = errors.New("in assume_role_with_web_identity, set role_arn and one of web_identity_token and " +
+	"web_identity_token_file. AWS_ROLE_ARN, AWS_WEB_IDENTITY_TOKEN_FILE and " + tokenVariable + " fill in what is not set")
 
 // Assume gives a configuration that uses a role. The role is assumed at the
 // first request, so one that is never needed is never tried.

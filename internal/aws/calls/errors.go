@@ -45,9 +45,6 @@ func Plain(err error) error {
 	if credentials, failed := errors.AsType[*CredentialsError](err); failed {
 		return credentials
 	}
-	if off, isOff := errors.AsType[*RegionOffError](err); isOff {
-		return off
-	}
 	if process, failed := errors.AsType[*processcreds.ProviderError](err); failed {
 		return withoutOutput(process)
 	}
@@ -97,15 +94,3 @@ func unanswered(err error) error {
 func Throttled(err error) bool {
 	return retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
 }
-
-// RegionOffError says that an opt-in region does not know a key that works elsewhere. It is a denial, and does not
-// show that the region is empty: one that is on answers so too, to a token from the global STS endpoint.
-type RegionOffError struct{ Region string }
-
-func (e *RegionOffError) Error() string {
-	return fmt.Sprintf("%s does not accept these credentials: the region is not enabled for the account, "+
-		"or the token is from the global STS endpoint", e.Region)
-}
-
-// Is makes it a denial.
-func (e *RegionOffError) Is(target error) bool { return target == dns.ErrDenied }

@@ -45,12 +45,10 @@ func TestPlainGivesTheCauseAlone(t *testing.T) {
 	}
 }
 
-func TestOnlyAPolicyOrARegionThatIsOffDenies(t *testing.T) {
-	off := &smithy.OperationError{Err: &calls.RegionOffError{Region: "af-south-1"}}
-	for _, err := range []error{answer("AccessDenied"), answer("AccessDeniedException"), off} {
+func TestAPolicyDenies(t *testing.T) {
+	for _, err := range []error{answer("AccessDenied"), answer("AccessDeniedException")} {
 		require.ErrorIs(t, calls.Plain(err), dns.ErrDenied)
 	}
-	assert.Regexp(t, "^af-south-1 .* not enabled", calls.Plain(off).Error())
 }
 
 func TestARejectedKeyIsAnErrorAboutTheKey(t *testing.T) {

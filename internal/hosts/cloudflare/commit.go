@@ -20,7 +20,7 @@ var (
 	errUnsafe = errors.New("the API of Cloudflare accepted the delete of a record that does not exist, " +
 		"so it cannot tell a stale write from a sound one, and records cannot be shared there safely; " +
 		"nothing was written")
-	errStale = dns.Mark(errors.New("a record at Cloudflare is not as it was read"), dns.ErrRefused)
+	errStale = dns.Errorf(dns.ErrRefused, "a record at Cloudflare is not as it was read")
 )
 
 func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error) {

@@ -33,8 +33,7 @@ func (Config) Kind() dns.HostKind { return kind }
 func (c Config) Open() (dns.Host, error) {
 	token := cmp.Or(c.Token, text.Trim(os.Getenv("CLOUDFLARE_API_TOKEN")))
 	if token == "" || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		cause := errors.New("the token for Cloudflare is missing, or has a space or an odd character in it")
-		return nil, &dns.CredentialsError{Kind: kind, Cause: cause}
+		return nil, badToken(errors.New("the token for Cloudflare is missing, or has a space or an odd character in it"))
 	}
 	options := []option.RequestOption{
 		option.WithEnvironmentProduction(),

@@ -42,7 +42,7 @@ type apiError struct {
 func classify(err error) error {
 	failure, answered := errors.AsType[*cfdns.Error](err)
 	if !answered {
-		return dns.Mark(fmt.Errorf("the API of Cloudflare gave no usable answer: %w", err), dns.ErrBusy)
+		return dns.Errorf(dns.ErrBusy, "the API of Cloudflare gave no usable answer: %w", err)
 	}
 	answer := &apiError{status: failure.StatusCode}
 	if len(failure.Errors) > 0 {
@@ -104,6 +104,11 @@ func rejectsToken(err error) bool {
 	return answered && answer.rejectsToken()
 }
 
+func badToken(cause error) error {
+	return dns.Errorf(dns.ErrCredentials, "%s. Check CLOUDFLARE_API_TOKEN, or api_token in a cloudflare block. "+
+		"The token needs Zone Read and DNS Write on the zone", cause.Error())
+}
+
 // explain settles whether an error means that the zone is gone or denied. Either can make a caller
 // forget a claim, so it holds only if the same token can list zones.
 func (z *zone) explain(ctx context.Context, err error) error {
@@ -120,7 +125,7 @@ func (z *zone) explain(ctx context.Context, err error) error {
 	case answer.saysNoZone() && !listed:
 		return dns.Mark(err, dns.ErrNoZone)
 	case answer.rejectsToken():
-		return dns.Mark(&dns.CredentialsError{Kind: kind, Cause: err}, dns.ErrDenied)
+		return dns.Mark(badToken(err), dns.ErrDenied)
 	}
 	return err
 }

@@ -111,13 +111,13 @@ func TestABadTokenIsBlamed(t *testing.T) {
 	virtual(t, cloudflaresim.Options{ReadOnly: true}, func(t *testing.T, b *bed) {
 		err := b.reconcile(new(conformance.Holder(1)), proof)
 		require.ErrorIs(t, err, dns.ErrDenied)
-		require.ErrorAs(t, err, new(*dns.CredentialsError))
+		require.ErrorIs(t, err, dns.ErrCredentials)
 
 		b.config.Token = "wrong"
-		require.ErrorAs(t, b.reconcile(new(conformance.Holder(1)), proof), new(*dns.CredentialsError))
+		require.ErrorIs(t, b.reconcile(new(conformance.Holder(1)), proof), dns.ErrCredentials)
 		for _, b.config.Token = range []string{"", "two words"} {
 			_, err = b.config.Open()
-			require.ErrorAs(t, err, new(*dns.CredentialsError))
+			require.ErrorIs(t, err, dns.ErrCredentials)
 		}
 	})
 }

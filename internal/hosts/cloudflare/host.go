@@ -51,7 +51,7 @@ func (h *host) listZones(ctx context.Context) ([]dns.ZoneInfo, error) {
 		return err
 	}, zonesPerPage)
 	if rejectsToken(err) {
-		return nil, &dns.CredentialsError{Kind: kind, Cause: err}
+		return nil, badToken(err)
 	}
 	return lo.Map(listed, func(z apiZone, _ int) dns.ZoneInfo { return z.info() }), err
 }

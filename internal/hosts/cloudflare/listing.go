@@ -2,7 +2,6 @@ package cloudflare
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -23,7 +22,7 @@ const (
 	recentPerRecord = 5 * time.Millisecond
 )
 
-var errNeverStill = dns.Mark(errors.New("the zone at Cloudflare changed each time that it was listed"), dns.ErrBusy)
+var errNeverStill = dns.Errorf(dns.ErrBusy, "the zone at Cloudflare changed each time that it was listed")
 
 // listing is the whole zone as it was listed, with this process's later batches applied. It never changes.
 type listing struct {

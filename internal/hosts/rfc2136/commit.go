@@ -16,8 +16,6 @@ import (
 
 const receipt dns.Receipt = "committed"
 
-var errStale = errors.New("a record set is not as it was read, or cannot stand at its name")
-
 // comparedEdits leaves out a set of shared values that stays as it is, since others may change it freely.
 func comparedEdits(swap dns.Swap, _ int) []dns.Edit {
 	return slices.Concat(swap.Sidecars, lo.Filter(swap.Records, func(edit dns.Edit, _ int) bool {
@@ -87,7 +85,7 @@ func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error
 		err = z.verifyByReading(ctx, swaps)
 	}
 	if err != nil {
-		return "", z.explainRefusal(err, edits)
+		return "", err
 	}
 	return receipt, nil
 }
@@ -106,27 +104,13 @@ func deletesBesideUnquoted(edit dns.Edit) bool {
 
 var needsQuotes = regexp.MustCompile(`[^a-zA-Z0-9]`)
 
-// explainRefusal names a cause that the server's code does not tell.
-func (z *zone) explainRefusal(err error, edits []dns.Edit) error {
-	if errors.Is(err, dns.ErrLostRace) || !errors.Is(err, dns.ErrRefused) && !errors.Is(err, dns.ErrDenied) {
-		return err
-	}
-	for _, edit := range edits {
-		if set := edit.Old; !set.Exists() && z.cache.hasDNAME(set.Name.Parent()) {
-			return dns.Mark(z.errorf("did not take %s, which is below the DNAME at %s; "+
-				"remove the DNAME, or manage the record another way", set.Name, set.Name.Parent()), dns.ErrRefused)
-		}
-	}
-	return err
-}
-
 func (z *zone) applied(ctx context.Context, r reply) error {
 	held, err := z.held(ctx, r)
 	switch {
 	case r.err == nil && r.Rcode == wire.RcodeServerFailure: // This is how BIND refuses a set that is too large.
 		return dns.Mark(err, dns.ErrRefused)
 	case err == nil && !held:
-		return dns.Mark(dns.Mark(errStale, dns.ErrRefused), dns.ErrLostRace)
+		return dns.Errorf(dns.ErrLostRace, "a record set is not as it was read, or cannot stand at its name")
 	}
 	return err
 }

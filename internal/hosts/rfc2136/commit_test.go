@@ -167,13 +167,13 @@ func TestTheLimitsOfBIND(t *testing.T) {
 		"host A 192.0.2.1", "* CNAME wild.example.net.", "dev NS ns.elsewhere.example.")
 	before, team := server.Text(), newTeam(t, server.Config(), 1)
 	require.ErrorAs(t, team.apply(cname("host")), new(*ledger.ConflictError))
-	require.ErrorAs(t, team.apply(cname("_r.dev")), new(*zones.DelegatedError))
+	require.ErrorIs(t, team.apply(cname("_r.dev")), zones.ErrDelegated)
 
 	records := []dns.Record{cname("_r.www")}
 	for i := range 101 {
 		records = append(records, txt("app", fmt.Sprint(i)))
 	}
-	require.ErrorAs(t, team.apply(records...), new(*ledger.SetFullError))
+	require.ErrorIs(t, team.apply(records...), ledger.ErrSetFull)
 	assert.Len(t, server.Lookup("app."+apex, "TXT"), 100)
 	assert.Equal(t, []string{"example.net."}, server.Lookup("_r.www."+apex, "CNAME"))
 	require.NoError(t, team.destroy())

@@ -50,12 +50,17 @@ func (c Config) Open() (dns.Host, error) {
 	address, addressErr := c.address()
 	key, keyErr := c.key()
 	if err := cmp.Or(addressErr, keyErr); err != nil {
-		return nil, &dns.CredentialsError{Kind: hostKind, Cause: err}
+		return nil, badSettings(err)
 	}
 	if c.Dial == nil {
 		c.Dial = (&net.Dialer{Timeout: dialLimit}).DialContext
 	}
 	return &host{server: &server{address: address, key: key, dial: c.Dial}}, nil
+}
+
+func badSettings(cause error) error {
+	return dns.Errorf(dns.ErrCredentials, "%w. Check DNS_UPDATE_SERVER, DNS_UPDATE_PORT, DNS_UPDATE_KEYNAME, "+
+		"DNS_UPDATE_KEYALGORITHM and DNS_UPDATE_KEYSECRET, or the same settings in an rfc2136 block", cause)
 }
 
 func setting(given, variable string) string {

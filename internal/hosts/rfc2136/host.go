@@ -32,7 +32,7 @@ func (h *host) Zone(id dns.ZoneID) dns.Zone {
 // Zones asks about the name and all of its ancestors at once.
 func (h *host) Zones(ctx context.Context, above dns.Name, freshness dns.Freshness) ([]dns.ZoneInfo, error) {
 	if above == "" {
-		return nil, dns.Mark(errors.New("an RFC 2136 name server cannot list its zones"), errors.ErrUnsupported)
+		return nil, dns.Errorf(errors.ErrUnsupported, "an RFC 2136 name server cannot list its zones")
 	}
 	candidates := above.Below("")
 	group, ctx := errgroup.WithContext(ctx)

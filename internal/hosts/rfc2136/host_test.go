@@ -38,8 +38,8 @@ func TestOnlyASignedAnswerProvesThatAZoneIsGone(t *testing.T) {
 	for fault, check := range map[nameserver.Fault]func(error){
 		nameserver.NoZone:           func(err error) { assert.ErrorIs(t, err, dns.ErrNoZone) },
 		nameserver.Refused:          func(err error) { assert.ErrorIs(t, err, dns.ErrDenied) },
-		nameserver.WrongKey:         func(err error) { assert.ErrorAs(t, err, new(*dns.CredentialsError)) },
-		nameserver.WrongKeyUnsigned: func(err error) { assert.ErrorAs(t, err, new(*dns.CredentialsError)) },
+		nameserver.WrongKey:         func(err error) { assert.ErrorIs(t, err, dns.ErrCredentials) },
+		nameserver.WrongKeyUnsigned: func(err error) { assert.ErrorIs(t, err, dns.ErrCredentials) },
 		nameserver.Silence:          func(err error) { assert.ErrorIs(t, err, dns.ErrBusy) },
 		nameserver.ServerFailure:    func(err error) { assert.ErrorContains(t, err, "SERVFAIL") },
 		nameserver.Empty:            func(err error) { assert.NotErrorIs(t, err, dns.ErrDenied) },
@@ -77,7 +77,7 @@ func TestWhatRealServersSayOfKeysAndZones(t *testing.T) {
 		wrong.KeySecret, unknown.KeyName = wrongSecret, "unknown"
 		for name, operation := range operations {
 			for _, config := range []rfc2136.Config{wrong, unknown} {
-				require.ErrorAs(t, operation(t, open(t, config).Zone(zoneID)), new(*dns.CredentialsError), name)
+				require.ErrorIs(t, operation(t, open(t, config).Zone(zoneID)), dns.ErrCredentials, name)
 			}
 		}
 		describe := func(config rfc2136.Config, id dns.ZoneID) error {

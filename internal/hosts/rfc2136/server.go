@@ -117,7 +117,7 @@ func (s *server) noAnswer(ctx context.Context, cause error) error {
 }
 
 func (s *server) badKey(detail string) error {
-	return &dns.CredentialsError{Kind: hostKind, Cause: s.errorf("does not accept the TSIG key (%s)", detail)}
+	return badSettings(s.errorf("does not accept the TSIG key (%s)", detail))
 }
 
 // failure explains a reply that is not the answer to what was asked.

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
@@ -72,23 +73,19 @@ type problem struct {
 }
 
 func explain(err error, op Operation) problem {
-	p := problem{detail: Sentence(err)}
-	if stuck, ok := errors.AsType[*claims.StuckError](err); ok {
-		p.detail = stuckDetail(stuck)
-	}
-	credentials := CredentialsAdvice(err)
+	p := problem{detail: detail(err)}
 	recordTitle, record := recordAdvice(err)
 	switch {
-	case credentials != "":
-		p.title, p.advice = "Credentials cannot be used", credentials
+	case errors.Is(err, dns.ErrCredentials):
+		p.title, p.advice = "Credentials cannot be used", CredentialsAdvice(err)
 	case recordTitle != "":
 		p.about, p.title, p.advice = aboutValue, recordTitle, record
-	case is[*zones.OutsideError](err):
+	case errors.Is(err, claims.ErrOutside) && !errors.Is(err, claims.ErrDomain):
 		p.title, p.advice = "Name outside the zone", "Correct the name or zone_id."
-	case errors.Is(err, zones.ErrUnusable), errors.Is(err, dns.ErrNoZone), is[*claims.DomainError](err):
-		p.about, p.title, p.advice = aboutZone, "No usable "+hostOf(err).ZoneNoun(), zoneAdvice(err)
-	case is[*certs.DeadError](err), is[*certs.RenewalError](err), is[*certs.MethodError](err),
-		is[*certs.AccountError](err), errors.Is(err, claims.ErrStillPending):
+	case errors.Is(err, zones.ErrUnusable), errors.Is(err, dns.ErrNoZone), errors.Is(err, claims.ErrDomain):
+		p.about, p.title, p.advice = aboutZone, "No usable "+dns.HostOf(err).ZoneNoun(), zoneAdvice(err)
+	case errors.Is(err, certs.ErrFailed), errors.Is(err, certs.ErrNotByDNS),
+		errors.Is(err, certs.ErrOtherAccount), errors.Is(err, claims.ErrStillPending):
 		p.about, p.title, p.advice = aboutCertificate, "Cannot validate the certificate", certificateAdvice(err)
 	case errors.Is(err, dns.ErrDenied):
 		p.title, p.advice = "Access denied", deniedAdvice(err)
@@ -112,4 +109,16 @@ func explain(err error, op Operation) problem {
 			"If it keeps failing, check the network, any proxy, and any endpoint or server that is set."
 	}
 	return p
+}
+
+// CredentialsAdvice names the settings behind AWS's credentials, if the error is about those.
+func CredentialsAdvice(err error) string {
+	if missing, ok := errors.AsType[*calls.CredentialsError](err); !ok {
+		return ""
+	} else if missing.Role != "" {
+		return "The role is that of an assume_role, assume_role_with_web_identity or dns_role block, " +
+			"or of SHARED_DNS_ROLE_ARN."
+	}
+	return `The provider cannot see a provider "aws" block, ` +
+		"so set profile, or access_key and secret_key, or the AWS SDK's usual variables."
 }

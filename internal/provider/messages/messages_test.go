@@ -49,19 +49,20 @@ func TestEachErrorNamesItsNextStep(t *testing.T) {
 		"shop must let go of that value": second(ledger.Keep{Reason: ledger.KeptClaimed, Owners: []ledger.Owner{"shop"}}),
 		"with a moved block":             second(ledger.Keep{}, "web"),
 		"Claim exactly that value":       second(ledger.Keep{}),
-		`Add 0 issue "amazon.com" at`:    &ledger.ShutsOutAmazonError{AddFirst: `0 issue "amazon.com"`},
-		"create_caa_set = true":          &ledger.FirstCAAError{},
+		"certificate need not renew":     ledger.ErrShutsOutAmazon,
+		"create_caa_set = true":          ledger.ErrFirstCAA,
 		"keep_if_in_use = false":         &ledger.RetargetError{Kept: ledger.Keep{Reason: ledger.KeptAccountUnknown}},
-		"Check api_token":                &dns.CredentialsError{Kind: "cloudflare", Cause: dns.ErrDenied},
-		"add a dns_role":                 &zones.NotFoundError{Name: "example.com"},
-		"Set zone_id to the one":         &zones.AmbiguousError{},
+		"Credentials cannot be used":     dns.Mark(dns.ErrCredentials, dns.ErrDenied),
+		"add a dns_role":                 zones.NotFound("example.com", ""),
+		"Set zone_id to the one":         zones.ErrAmbiguous,
 		"protect --lift --name _a.exam":  at("Z1", dns.ErrRefused),
 		"policies to copy":               at("Z1", dns.ErrDenied),
 		"Let the TSIG key update":        at("rfc2136:example.com", dns.ErrDenied),
 		"Turn the proxy off": &ledger.ConflictError{
 			Wanted: record, Found: []dns.Set{{Type: dns.CNAME, UnshareableReason: dns.Proxied}}, Owners: []ledger.Owner{"a"},
 		},
-		"Request a new certificate":    &certs.DeadError{},
+		"Request a new certificate": &claims.StuckError{Cause: certs.ErrFailed,
+			Certificate: certs.Certificate{Status: certs.Failed}},
 		"raise create in the timeouts": context.DeadlineExceeded,
 	} {
 		assert.Contains(t, explained(t, err), want)
@@ -70,25 +71,26 @@ func TestEachErrorNamesItsNextStep(t *testing.T) {
 
 func TestAnErrorAtAnotherHostSaysNothingOfAWS(t *testing.T) {
 	for _, kind := range []dns.HostKind{"rfc2136", "cloudflare"} {
-		id := dns.NewZoneID(kind, "example.com")
 		for _, err := range []error{
-			&zones.NotFoundError{Name: "example.com", Host: kind},
-			&zones.UnreachableError{ID: id, Cause: dns.ErrNoZone},
-			&zones.UnreachableError{ID: id, Cause: dns.ErrDenied},
-			&zones.ReadError{ID: id, Cause: dns.ErrDenied},
-			&zones.DelegatedError{Zone: dns.ZoneInfo{ID: id}},
+			zones.ErrNotFound, zones.ErrDelegated, dns.Mark(dns.ErrDenied, zones.ErrUnread),
+			dns.Mark(dns.ErrNoZone, zones.ErrUnusable), dns.Mark(dns.ErrDenied, zones.ErrUnusable),
 		} {
-			assert.NotRegexp(t, "dns_role|policies|hosted zone", explained(t, err))
+			assert.NotRegexp(t, "dns_role|policies|hosted zone", explained(t, dns.AtHost(kind, err)))
 		}
 	}
 }
 
+func notice(title claims.Title, at claims.Place, cause string) claims.Notice {
+	return claims.Notice{Title: title, Place: at, Cause: errors.New(cause)}
+}
+
 func TestAWarningAtANameServerSpeaksOfThatServer(t *testing.T) {
 	there := claims.Place{Zone: "rfc2136:example.com", Key: place.Key}
-	gone := only(t, messages.Warnings([]claims.Notice{claims.ZoneGone{Zone: there.Zone}}))
+	gone := only(t, messages.Warnings([]claims.Notice{notice(claims.ZoneNotFound, there, "it is gone")}))
 	assert.Contains(t, gone, "Check server and port")
 	assert.NotContains(t, gone, "account")
-	kept := claims.Kept{Place: there, Keep: ledger.Keep{Reason: ledger.KeptRefused}, Refusal: dns.ErrRefused}
+	kept := notice(claims.RecordKept, there, "it was kept")
+	kept.Keep = ledger.Keep{Reason: ledger.KeptRefused, Cause: dns.ErrRefused}
 	assert.NotContains(t, only(t, messages.Warnings([]claims.Notice{kept})), "protect")
 }
 
@@ -115,7 +117,7 @@ func TestAPlanHasTheTitleOfItsGravestChange(t *testing.T) {
 		"^Update cannot repair": {
 			Changes: changes{repair, {Outcome: ledger.Outcome{Err: &ledger.ConflictError{}}}},
 		},
-		"^Apply will fail":           {Failure: claims.Failures{&ledger.FirstCAAError{}, &ledger.SetFullError{}}},
+		"^Apply will fail":           {Failure: claims.Failures{ledger.ErrFirstCAA, ledger.ErrSetFull}},
 		"^Second mail policy":        {Blocker: &ledger.SecondPolicyError{}},
 		"^Cannot check for a second": {Blocker: context.DeadlineExceeded},
 	} {
@@ -128,29 +130,26 @@ func TestAPlanHasTheTitleOfItsGravestChange(t *testing.T) {
 }
 
 func TestARecordThatMayBeAnotherAccountsShowsTheWayOut(t *testing.T) {
-	kept := claims.Kept{Place: place, Keep: ledger.Keep{Reason: ledger.KeptAccountUnknown}}
+	kept := notice(claims.RecordKept, place, "it was kept")
+	kept.Keep.Reason = ledger.KeptAccountUnknown
 	assert.Regexp(t, "(?s)^Record kept.*no other account.*sweep --name _a.example.com",
 		only(t, messages.Warnings([]claims.Notice{kept})))
 }
 
-func TestARenewalThatWillFailKeepsTheTitleOfACMsReport(t *testing.T) {
-	for want, notice := range map[messages.Title]claims.WillNotRenew{
-		messages.CertificateWillNotRenew: {Problems: []renewal.Problem{{Kind: renewal.CAAForbids}}},
-		messages.CertificateWaiting:      {Problems: []renewal.Problem{{Kind: renewal.RenewalPending}}},
-		messages.CertificateUnusable:     {Certificate: certs.Certificate{Status: certs.Expired}},
-		messages.CertificateNotRenewed: {
-			Certificate: certs.Certificate{Renewal: certs.Failed}, Problems: []renewal.Problem{{Kind: renewal.RenewalFailed}},
-		},
-	} {
-		assert.Regexp(t, "(?s)^"+string(want)+": .*will not renew.* explain ",
-			only(t, messages.Warnings([]claims.Notice{notice})))
+func TestARenewalThatWillFailShowsEachProblemEscaped(t *testing.T) {
+	problems := []renewal.Problem{{Cause: "its set holds \x1b[2J", NextStep: "Mend it."}}
+	fails := claims.Notice{
+		Title: claims.CertificateWillNotRenew, NextStep: "Run:", Command: "explain arn",
+		Cause: &claims.StuckError{Cause: errors.New("it will not renew"), Problems: problems},
 	}
+	assert.Equal(t, "Certificate will not renew: It will not renew.\n\nIts set holds \\x1b[2J. Mend it.\n\n"+
+		"Run:\n\n  terraform-provider-shared explain arn", only(t, messages.Warnings([]claims.Notice{fails})))
 }
 
 func TestManyNoticesOfOneKindMakeOneShortWarning(t *testing.T) {
 	var notices []claims.Notice
 	for i := range 100 {
-		notices = append(notices, claims.ZoneGone{Zone: dns.ZoneID(fmt.Sprint("Z", i))})
+		notices = append(notices, notice(claims.ZoneNotFound, place, fmt.Sprint("zone Z", i, " is gone")))
 	}
 	warning := only(t, messages.Warnings(slices.Concat(notices, notices)))
 	assert.Contains(t, warning, "There are 80 more like these.")
@@ -158,10 +157,11 @@ func TestManyNoticesOfOneKindMakeOneShortWarning(t *testing.T) {
 }
 
 func TestAllThatIsSaidOfOneRecordIsOneWarning(t *testing.T) {
-	unseen := claims.Unseen{Place: place, Cause: errors.New("DNS looks elsewhere")}
+	unseen := notice(claims.RecordUnseen, place, "DNS looks elsewhere")
 	assert.Regexp(t, "(?s)^Record is not where DNS looks.*was there before.*looks elsewhere",
-		only(t, messages.Warnings([]claims.Notice{claims.External{Place: place}, unseen})))
-	assert.Len(t, messages.Warnings([]claims.Notice{claims.External{}, unseen}), 2)
+		only(t, messages.Warnings([]claims.Notice{notice(claims.RecordOutlives, place, "it was there before"), unseen})))
+	assert.Len(t, messages.Warnings([]claims.Notice{notice(claims.RecordOutlives, claims.Place{}, "it was there"),
+		unseen}), 2)
 }
 
 func TestARecordThatAnotherClaimKeepsIsNoWarning(t *testing.T) {

@@ -19,7 +19,7 @@ func (p ErrorPaths) Plan(preview claims.Preview) diag.Diagnostics {
 	diags := Warnings(preview.Notices)
 	for _, blocker := range claims.Each(preview.Blocker) {
 		problem := explain(blocker, Reading)
-		if errors.Is(blocker, ledger.ErrRejected) || claims.IsOutside(blocker) {
+		if errors.Is(blocker, ledger.ErrRejected) || errors.Is(blocker, claims.ErrOutside) {
 			problem.advice += " A destroy plans the configuration first, so undo the change before one, or give it " +
 				"-refresh=false."
 		} else {
@@ -31,7 +31,7 @@ func (p ErrorPaths) Plan(preview claims.Preview) diag.Diagnostics {
 		problems := lo.Map(failures, func(err error, _ int) problem { return explain(err, Reading) })
 		details := lo.Map(problems, func(one problem, _ int) string { return one.detail })
 		advice := lo.Map(problems, func(one problem, _ int) string { return one.advice })
-		diags.AddWarning(string(ApplyWillFail), Paragraphs(firstFew(details), firstFew(advice),
+		diags.AddWarning(string(claims.ApplyWillFail), Paragraphs(firstFew(details), firstFew(advice),
 			"This is how things stand now. If the same apply removes the cause first, it will go through."))
 	}
 	if title := changesTitle(preview); title != "" {
@@ -43,9 +43,12 @@ func (p ErrorPaths) Plan(preview claims.Preview) diag.Diagnostics {
 }
 
 // changesTitle names the gravest of the changes, or is empty if none is worth a warning.
-func changesTitle(preview claims.Preview) Title {
-	inOrder := []Title{DestroyLeaves, UpdateDeletes, UpdateMoves, UpdateCannotRepair, UpdateRepairs}
-	titles := lo.Map(preview.Changes, func(c claims.PlannedChange, _ int) Title { return titleOf(c, preview.Destroy) })
+func changesTitle(preview claims.Preview) claims.Title {
+	inOrder := []claims.Title{claims.DestroyLeaves, claims.UpdateDeletes, claims.UpdateMoves, claims.UpdateCannotRepair,
+		claims.UpdateRepairs}
+	titles := lo.Map(preview.Changes, func(c claims.PlannedChange, _ int) claims.Title {
+		return titleOf(c, preview.Destroy)
+	})
 	for _, title := range inOrder {
 		if slices.Contains(titles, title) {
 			return title
@@ -54,22 +57,22 @@ func changesTitle(preview claims.Preview) Title {
 	return ""
 }
 
-func titleOf(c claims.PlannedChange, destroy bool) Title {
+func titleOf(c claims.PlannedChange, destroy bool) claims.Title {
 	switch {
 	case destroy && (c.Kept.Reason != "" && c.Kept.Reason != ledger.KeptClaimed || c.Err != nil || c.Forgotten):
-		return DestroyLeaves
+		return claims.DestroyLeaves
 	case destroy:
 		return ""
 	case c.MovesTo != "":
-		return UpdateMoves
+		return claims.UpdateMoves
 	case c.Released && c.DeletedRecord:
-		return UpdateDeletes
+		return claims.UpdateDeletes
 	case c.Released:
 		return ""
 	case c.Err != nil:
-		return UpdateCannotRepair
+		return claims.UpdateCannotRepair
 	}
-	return UpdateRepairs
+	return claims.UpdateRepairs
 }
 
 func changeFact(c claims.PlannedChange) string {
@@ -106,7 +109,7 @@ func changeAdvice(c claims.PlannedChange) string {
 	case c.MovesTo != "" && c.Kept.Reason == ledger.KeptProtected:
 		return "To have it deleted, remove the protection before this apply. " + liftAdvice(c.Place)
 	case c.Kept.Reason != "" && c.Kept.Reason != ledger.KeptClaimed:
-		return keptAdvice(c.Place, c.Kept, nil)
+		return keptAdvice(c.Place, c.Kept)
 	}
 	return ""
 }

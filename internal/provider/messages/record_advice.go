@@ -12,8 +12,7 @@ import (
 )
 
 const editInPlace = "If that value is this configuration's own, edit it in place, with a moved block if the " +
-	"resource " +
-	"was renamed."
+	"resource was renamed."
 
 // recordAdvice gives no title unless the error is one of the ledger's refusals.
 func recordAdvice(err error) (title, advice string) {
@@ -25,10 +24,6 @@ func recordAdvice(err error) (title, advice string) {
 	}
 	if refusal, ok := errors.AsType[*ledger.SecondPolicyError](err); ok {
 		return "Second mail policy", secondPolicyAdvice(refusal)
-	}
-	if refusal, ok := errors.AsType[*ledger.ShutsOutAmazonError](err); ok {
-		return "CAA value would stop a renewal", fmt.Sprintf("Add %s at that name first, or in the same resource. "+
-			"If the certificate need not renew, set keep_if_in_use = false on this resource.", refusal.AddFirst)
 	}
 	if refusal, ok := errors.AsType[*ledger.UncheckedCAAError](err); ok {
 		advice = `Add 0 issue "amazon.com" or 0 issuewild "amazon.com" beside it, or set keep_if_in_use = false on ` +
@@ -51,15 +46,18 @@ func recordAdvice(err error) (title, advice string) {
 	case conflicts:
 		return "Record has another value", "What is at this name is left as it is. " +
 			"Correct the name or the value, or have the existing record and its claims removed."
-	case is[*ledger.FirstCAAError](err):
+	case errors.Is(err, ledger.ErrShutsOutAmazon):
+		return "CAA value would stop a renewal",
+			"If the certificate need not renew, set keep_if_in_use = false on this resource."
+	case errors.Is(err, ledger.ErrFirstCAA):
 		return "First CAA value", "Check that every authority which issues for the domain will be listed, " +
 			"then set create_caa_set = true."
-	case is[*ledger.SetFullError](err):
+	case errors.Is(err, ledger.ErrSetFull):
 		return "Record set full", "Remove values that are no longer needed, and apply again."
-	case is[*ledger.FullError](err):
+	case errors.Is(err, ledger.ErrSidecarFull):
 		return "Sidecar full", "Release claims that are no longer needed, with the release or sweep command."
-	case is[*ledger.SidecarError](err):
-		return string(SidecarUnreadable), ""
+	case errors.Is(err, ledger.ErrSidecarUnusable):
+		return string(claims.SidecarUnreadable), ""
 	}
 	return "", ""
 }
@@ -90,8 +88,8 @@ func retargetAdvice(refusal *ledger.RetargetError) string {
 	case slices.Equal(kept.Owners, []ledger.Owner{refusal.Owner}):
 		return "Those claims have this resource's owner. " +
 			"If their instances all change to the new value, release the old claims and apply again:" +
-			indented(fmt.Sprintf("%s release --name %s --owner %s --yes",
-				program, text.ShellWord(refusal.Record.Name), text.ShellWord(refusal.Owner.String())))
+			Command("release --name %s --owner %s --yes", text.ShellWord(refusal.Record.Name),
+				text.ShellWord(refusal.Owner.String()))
 	case kept.Reason == ledger.KeptExternal:
 		return "Put the old value back, or set delete_preexisting = true if nothing else manages the record."
 	case kept.Reason == ledger.KeptAccountUnknown:
@@ -103,10 +101,9 @@ func retargetAdvice(refusal *ledger.RetargetError) string {
 }
 
 func liftAdvice(place claims.Place) string {
-	if kind, _ := place.Zone.Split(); kind != dns.Route53 || place.Type != dns.CNAME {
+	if place.Zone.Kind() != dns.Route53 || place.Type != dns.CNAME {
 		return ""
 	}
 	return "If it is a protection from the protect command, lift it with:" +
-		indented(fmt.Sprintf("%s protect --lift --name %s --zone %s --yes",
-			program, text.ShellWord(place.Name), text.ShellWord(place.Zone)))
+		Command("protect --lift --name %s --zone %s --yes", text.ShellWord(place.Name), text.ShellWord(place.Zone))
 }

@@ -2,24 +2,17 @@
 package messages
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/samber/lo"
 
-	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/text"
 	"terraform-provider-shared/internal/wait"
 )
 
 const program = "terraform-provider-shared"
-
-// ReleaseCommand releases one resource's claims.
-func ReleaseCommand(id ledger.ClaimID) string {
-	return fmt.Sprintf("%s release --claim-id %s", program, text.ShellWord(id))
-}
 
 // plainWord does not match a name or an ARN, which must keep its spelling.
 var plainWord = regexp.MustCompile(`^[a-z]+ `)
@@ -31,7 +24,7 @@ func Sentence(err error) string {
 	if plainWord.MatchString(message) {
 		message = strings.ToUpper(message[:1]) + message[1:]
 	}
-	return strings.TrimSuffix(message, ".") + "."
+	return message + lo.Ternary(strings.HasSuffix(message, ".") || strings.HasSuffix(message, "?"), "", ".")
 }
 
 // Paragraphs leaves out what is empty or said already.
@@ -52,7 +45,7 @@ func firstFew(texts []string) string {
 // indented sets a command or a setting apart. Terraform does not wrap such a line, so it can be pasted.
 func indented(line string) string { return "\n\n  " + line }
 
-func is[E error](err error) bool {
-	_, found := errors.AsType[E](err)
-	return found
+// Command sets one of this program's commands apart.
+func Command(format string, args ...any) string {
+	return indented(program + " " + fmt.Sprintf(format, args...))
 }

@@ -36,35 +36,26 @@ var adviceByHost = map[dns.HostKind]hostAdvice{
 	},
 }
 
-// hostOf gives the kind of host that an error comes from.
-func hostOf(err error) dns.HostKind {
-	if failed, atPlace := errors.AsType[*claims.PlaceError](err); atPlace {
-		kind, _ := failed.Place.Zone.Split()
-		return kind
-	}
-	return zones.HostOf(err)
-}
-
 func zoneAdvice(err error) string {
 	const exclude = " To add a certificate's record yourself, list the name in exclude_domains."
-	host := adviceByHost[hostOf(err)]
+	host := adviceByHost[dns.HostOf(err)]
 	switch {
-	case is[*zones.NotFoundError](err):
+	case errors.Is(err, zones.ErrNotFound):
 		return "Check that this is the full name. " + host.elsewhere + exclude
-	case is[*zones.DelegatedError](err):
+	case errors.Is(err, zones.ErrDelegated):
 		return "The record belongs in the zone that those servers serve. " +
 			"If zone_id or zone_ids names this one, change or remove it. " + host.elsewhere + exclude
-	case is[*zones.ElsewhereError](err):
+	case errors.Is(err, zones.ErrElsewhere):
 		return "Set zone_id to the zone that those servers serve, or leave it out. If this one is about to serve, " +
 			"nothing is wrong."
-	case is[*zones.AmbiguousError](err):
+	case errors.Is(err, zones.ErrAmbiguous):
 		return "Set zone_id to the one that the domain is delegated to."
-	case is[*zones.PrivateError](err):
+	case errors.Is(err, zones.ErrPrivate):
 		return "Set zone_id to that zone."
-	case is[*zones.WrongHostError](err):
+	case errors.Is(err, zones.ErrWrongHost):
 		return "Give the id that the name's own host uses, or leave it out to have the zone found. " +
 			"If you gave none, the id is from before the name's host changed: plan again, with a refresh."
-	case is[*claims.DomainError](err):
+	case errors.Is(err, claims.ErrDomain):
 		return "Give that name its public zone in zone_ids, or list it in exclude_domains."
 	case errors.Is(err, dns.ErrDenied):
 		return "Allow that. " + host.denied
@@ -75,17 +66,17 @@ func zoneAdvice(err error) string {
 }
 
 func deniedAdvice(err error) string {
-	denied := adviceByHost[hostOf(err)].denied
+	denied := adviceByHost[dns.HostOf(err)].denied
 	failed, atPlace := errors.AsType[*claims.PlaceError](err)
 	switch {
-	case is[*zones.NoHostError](err):
+	case errors.Is(err, zones.ErrNoHost):
 		return "Put that host's block back on the provider until the claim is released."
-	case is[*zones.SearchError](err):
+	case errors.Is(err, zones.ErrSearch):
 		return "Allow that action, or set zone_id to skip the search."
 	case atPlace:
 		return fmt.Sprintf("The credentials must be able to read the zone, and to create and delete both the record "+
 			"and its sidecar, a TXT record at %s. %s", failed.Place.Sidecar(), denied)
-	case is[*zones.ReadError](err):
+	case errors.Is(err, zones.ErrUnread):
 		return "Allow that. " + denied
 	}
 	return "Allow that action. The permissions guide has policies to copy."

@@ -36,7 +36,7 @@ func lookup(ctx context.Context, w *world, domain string) reading {
 	sidecar, err := pair.Sidecar()
 	found := reading{owners: sidecar.Owners(), err: err}
 	if record, exists := pair.Find(); exists {
-		found.records = []claims.Record{{Zone: zone, Record: record}}
+		found.records = []claims.Record{{Zone: zone.ID, Record: record}}
 	}
 	return found
 }

@@ -223,11 +223,8 @@ func forgotten(played outcome[state]) []fact {
 	return all
 }
 
-func has[N claims.Notice](notices []claims.Notice) bool {
-	return slices.ContainsFunc(notices, func(notice claims.Notice) bool {
-		_, is := notice.(N)
-		return is
-	})
+func has(title claims.Title, notices []claims.Notice) bool {
+	return slices.ContainsFunc(notices, func(notice claims.Notice) bool { return notice.Title == title })
 }
 
 // putsZoneOutOfReach reports whether a fault is a DNS host's own word that a zone is gone or is denied to us.
@@ -240,7 +237,7 @@ func checkState(t *testing.T, cause injection, sound, faulty outcome[state]) {
 	result := faulty.result
 	shown := fmt.Sprintf("error: %v\nnotices: %#v", result.err, result.Notices)
 
-	warnsOfZone := has[claims.ZoneGone](result.Notices) || has[claims.Forgotten](result.Notices)
+	warnsOfZone := has(claims.ZoneNotFound, result.Notices) || has(claims.ClaimLeftBehind, result.Notices)
 	if !putsZoneOutOfReach(cause) {
 		assert.False(t, warnsOfZone || result.status == claims.ZoneMissing, "nothing proved the zone gone\n%s", shown)
 	}

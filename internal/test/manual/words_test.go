@@ -30,12 +30,12 @@ func guide(t *testing.T, name string) string { return readAll(t, "templates/guid
 func TestTheListOfWarningsIsExact(t *testing.T) {
 	_, section, _ := strings.Cut(guide(t, "troubleshooting"), "\n## Warnings\n")
 	section, _, _ = strings.Cut(section, "\n## ")
-	assert.ElementsMatch(t, constants(t, "provider/messages", "Title"), matches(t, "(?m)^\\| `([^`]+)` \\|", section))
+	assert.ElementsMatch(t, constants(t, "claims", "Title"), matches(t, "(?m)^\\| `([^`]+)` \\|", section))
 }
 
 func TestTheGateNamesRealWarnings(t *testing.T) {
 	gated := matches(t, `(?m)^  "([A-Z][^"]+)",?$`, readAll(t, "examples/ci/plan.sh"))
-	assert.Subset(t, constants(t, "provider/messages", "Title"), gated)
+	assert.Subset(t, constants(t, "claims", "Title"), gated)
 }
 
 func TestTheGuidesExplainEveryFixedWord(t *testing.T) {

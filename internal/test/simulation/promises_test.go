@@ -155,14 +155,14 @@ func (p *process) end(r *resource, id ledger.ClaimID, next config, result claims
 	p.unsaved[id] = p.unsaved[id] || p.dead.Load()
 	p.failed = p.failed || err != nil || p.dead.Load()
 	for _, notice := range result.Notices {
-		if _, warned := notice.(claims.Forgotten); warned {
+		if notice.Title == claims.ClaimLeftBehind {
 			p.unsaved[id] = true
 		}
-		if _, deferred := notice.(claims.Deferred); deferred {
+		if notice.Title == claims.ClaimKept {
 			p.seen[claimDeferred]++
 		}
-		if kept, is := notice.(claims.Kept); is {
-			p.noteKept(kept.Place)
+		if notice.Keep.Reason != "" {
+			p.noteKept(notice.Place)
 		}
 	}
 	if err != nil || p.dead.Load() || r.kind == untilIssued {

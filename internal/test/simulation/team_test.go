@@ -238,8 +238,8 @@ func (t *team) release() {
 
 func (t *team) excuse(notices []claims.Notice) {
 	for _, notice := range notices {
-		if kept, is := notice.(claims.Kept); is && kept.Keep.Certificate == "" {
-			t.excused[storedAt{zone: awssim.ZoneID(kept.Place.Zone), name: kept.Place.Name}] = true
+		if notice.Keep.Reason != "" && notice.Keep.Certificate == "" {
+			t.excused[storedAt{zone: awssim.ZoneID(notice.Place.Zone), name: notice.Place.Name}] = true
 		}
 	}
 }
