@@ -44,6 +44,13 @@ linters:
           files: ["**/internal/wait/**", "!$test"]
           allow:
             - $gostd
+        fanout:
+          list-mode: strict
+          files: ["**/internal/fanout/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/samber/lo
+            - golang.org/x/sync
         memo:
           list-mode: strict
           files: ["**/internal/memo/**", "!$test"]
@@ -81,6 +88,7 @@ linters:
             - terraform-provider-shared/internal/ledger
             - terraform-provider-shared/internal/memo
             - terraform-provider-shared/internal/text
+            - terraform-provider-shared/internal/wait
             - github.com/samber/lo
             - golang.org/x/net/publicsuffix
         certs:
@@ -89,12 +97,12 @@ linters:
           allow:
             - $gostd
             - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/fanout
             - terraform-provider-shared/internal/ledger
             - terraform-provider-shared/internal/memo
             - terraform-provider-shared/internal/text
             - terraform-provider-shared/internal/wait
             - github.com/samber/lo
-            - golang.org/x/sync
         publicdns:
           list-mode: strict
           files: ["**/internal/publicdns/**", "!$test"]
@@ -127,6 +135,7 @@ linters:
             - $gostd
             - terraform-provider-shared/internal/certs
             - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/fanout
             - terraform-provider-shared/internal/ledger
             - terraform-provider-shared/internal/publicdns
             - terraform-provider-shared/internal/renewal
@@ -135,7 +144,6 @@ linters:
             - terraform-provider-shared/internal/writer
             - terraform-provider-shared/internal/zones
             - github.com/samber/lo
-            - golang.org/x/sync
         fleet:
           list-mode: strict
           files: ["**/internal/fleet/**", "!$test"]
@@ -144,6 +152,7 @@ linters:
             - terraform-provider-shared/internal/certs
             - terraform-provider-shared/internal/claims
             - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/fanout
             - terraform-provider-shared/internal/ledger
             - terraform-provider-shared/internal/renewal
             - terraform-provider-shared/internal/text
@@ -151,7 +160,6 @@ linters:
             - terraform-provider-shared/internal/writer
             - terraform-provider-shared/internal/zones
             - github.com/samber/lo
-            - golang.org/x/sync
         doctor:
           list-mode: strict
           files: ["**/internal/doctor/**", "!$test"]
@@ -258,6 +266,7 @@ linters:
             - terraform-provider-shared/internal/certs
             - terraform-provider-shared/internal/claims
             - terraform-provider-shared/internal/dns
+            - terraform-provider-shared/internal/fleet
             - terraform-provider-shared/internal/ledger
             - terraform-provider-shared/internal/provider
             - terraform-provider-shared/internal/publicdns

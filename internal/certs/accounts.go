@@ -2,12 +2,13 @@ package certs
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/samber/lo"
-	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fanout"
 	"terraform-provider-shared/internal/ledger"
 )
 
@@ -35,6 +36,13 @@ func (a Accounts) Tagged(tag ledger.AccountTag) Accounts {
 	return lo.Filter(a, func(account Account, _ int) bool { return ledger.NewAccountTag(account.ID) == tag })
 }
 
+// Domains lists those of the certificates that can be seen. It is for a check to report those that cannot.
+func (a Accounts) Domains(ctx context.Context) []dns.Name {
+	return lo.Uniq(slices.Concat(fanout.Map(a.Covered(), accountsAtOnce, func(account Account) []dns.Name {
+		return slices.Sorted(maps.Keys(account.scan(ctx, dns.Cached).byDomain))
+	})...))
+}
+
 // Check is [Catalog.Check] for all of them. Any account's certificate stops a write. To permit one takes
 // a complete answer from each account that the record may belong to.
 func (a Accounts) Check(ctx context.Context, query ledger.UsageQuery, scope Scope) ledger.Evidence {
@@ -50,20 +58,13 @@ func (a Accounts) Check(ctx context.Context, query ledger.UsageQuery, scope Scop
 	if len(query.Named) > 0 {
 		asked = lo.Filter(asked, func(account Account, _ int) bool { return mayOwn(account) })
 	}
-	all := make([]ledger.Evidence, len(asked))
-	var checks errgroup.Group
-	checks.SetLimit(accountsAtOnce)
-	for i, account := range asked {
+	all := fanout.Map(asked, accountsAtOnce, func(account Account) ledger.Evidence {
 		scope := scope
 		if !mayOwn(account) {
 			scope.Freshness = dns.Cached
 		}
-		checks.Go(func() error {
-			all[i] = account.Check(ctx, query, scope)
-			return nil
-		})
-	}
-	_ = checks.Wait()
+		return account.Check(ctx, query, scope)
+	})
 	if needed, found := lo.Find(all, func(e ledger.Evidence) bool { return e.NeededBy.ARN != "" }); found {
 		return needed
 	}

@@ -1,3 +1,6 @@
+// Package certs knows what certificates need: it checks them before a
+// delete, and it waits for issuance and for a certificate to fall out of use.
+// It uses no SDK. Which certificates keep a record is the ledger's to say.
 package certs
 
 import (
@@ -35,7 +38,7 @@ type Catalog struct {
 	enabled      memo.One[[]Region]
 	listings     memo.Memo[Region, dated[[]Summary]]
 	descriptions memo.Memo[ARN, dated[Certificate]]
-	reports      memo.Memo[ARN, report]
+	reports      memo.Memo[ARN, Certificate]
 	// scans are keyed by their regions.
 	scans      memo.Memo[string, *scan]
 	latestScan atomic.Pointer[scan]
@@ -168,19 +171,32 @@ func (c *Catalog) Describe(ctx context.Context, arn ARN, freshness dns.Freshness
 	return described.value, err
 }
 
-type report struct {
-	certificate Certificate
-	err         error
-}
-
 // Report is [Catalog.Describe] for a caller that can do without the answer. It
 // asks once per run, whatever comes of that, and does not wait for a silent region.
 func (c *Catalog) Report(ctx context.Context, arn ARN) (Certificate, error) {
-	answer, err := c.reports.Get(ctx, arn, memo.Forever, func(ctx context.Context) (report, error) {
+	answer, err := c.reports.Get(ctx, arn, memo.Forever, func(ctx context.Context) (Certificate, error) {
 		certificate, err := unlessSilent(ctx, c, arn.Region, func(ctx context.Context) (Certificate, error) {
 			return c.Describe(ctx, arn, dns.Cached)
 		})
-		return report{certificate: certificate, err: err}, nil
+		certificate.Unread = err
+		return certificate, nil
 	})
-	return answer.certificate, cmp.Or(err, answer.err)
+	return answer, cmp.Or(err, answer.Unread)
 }
+
+// Source is ACM under one set of credentials. Its methods may be called
+// concurrently, retry what is worth retrying, and stop when the context ends.
+type Source interface {
+	// Identity says whose the credentials are.
+	Identity(ctx context.Context) (Identity, error)
+	// Regions lists the regions that the account can use. Beside an error, it
+	// gives those that every account has.
+	Regions(ctx context.Context, partition string) ([]Region, error)
+	// List gives every certificate of a region, of every kind, or fails.
+	List(ctx context.Context, region Region) ([]Summary, error)
+	// Describe asks the ARN's own region.
+	Describe(ctx context.Context, arn ARN) (Certificate, error)
+}
+
+// ErrNoCertificate may also mean that the certificate is new, or is another account's.
+var ErrNoCertificate = errors.New("ACM does not have the certificate")

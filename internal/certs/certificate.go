@@ -47,7 +47,8 @@ type Summary struct {
 // Active means in use or exported, which is when ACM renews a certificate.
 func (s Summary) Active() bool { return s.InUse || s.Exported }
 
-func (s Summary) live() bool { return s.Public && !s.Status.Dead() }
+// Live reports whether Amazon issued the certificate or will, and whether it can still be renewed.
+func (s Summary) Live() bool { return s.Public && !s.Status.Dead() }
 
 // MayName reports whether one of its names may be among those that match.
 func (s Summary) MayName(matches func(dns.Name) bool) bool {
@@ -105,9 +106,6 @@ type Proof struct {
 	Record    dns.Record
 	Validated bool
 }
-
-// Wildcard reports whether the name starts with "*.".
-func (p Proof) Wildcard() bool { return p.Domain != p.Domain.Base() }
 
 func (c Certificate) mayBeByDNS() bool { return c.Method == ByDNS || c.Method == Unknown }
 

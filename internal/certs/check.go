@@ -142,7 +142,7 @@ func (s *search) findDependent(ctx context.Context, scanned *scan, listedJustNow
 
 func (s *search) counts(summary Summary, active bool) bool {
 	ignored := s.scope.IgnoreOwn && summary.ARN == s.scope.Own
-	return summary.live() && !ignored && s.evidence.UsageQuery.Counts(summary.ARN.Ref(), active)
+	return summary.Live() && !ignored && s.evidence.UsageQuery.Counts(summary.ARN.Ref(), active)
 }
 
 // describeIfConcerned gives the zero certificate for one whose records are all known to be others.
@@ -161,7 +161,7 @@ func (s *search) describeIfConcerned(ctx context.Context, summary Summary) (Cert
 	if err != nil {
 		return Certificate{}, err
 	}
-	s.oldest = earlier(s.oldest, described.asked)
+	s.oldest = lo.Earliest(s.oldest, described.asked)
 	// ACM deletes no certificate that is in use, and it cannot describe a new one for some seconds.
 	mayExist := summary.InUse || summary.Status == PendingValidation && s.counts(summary, false)
 	if described.value.Status == Deleted && mayExist {
@@ -177,7 +177,7 @@ func (s *search) candidates(scanned *scan) []Summary {
 	defer s.mu.Unlock()
 	rank := func(summary Summary) int {
 		switch _, graceBegun := s.graceEnds[summary.ARN]; {
-		case !summary.live():
+		case !summary.Live():
 			return 3
 		case !summary.Active():
 			return 0

@@ -4,11 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fanout"
 )
 
 // describesAtOnce, in each region, is enough to reach ACM's rate.
@@ -17,26 +15,13 @@ const describesAtOnce = 4
 // DescribeAll describes listed certificates, once per run. One that it cannot has [Certificate.Unread].
 // It leaves out those that are gone. The progress function is called concurrently.
 func (c *Catalog) DescribeAll(ctx context.Context, listed []Summary, progress func()) []Certificate {
-	all := make([]Certificate, len(listed))
-	byRegion := map[Region][]int{}
-	for i, summary := range listed {
-		byRegion[summary.ARN.Region] = append(byRegion[summary.ARN.Region], i)
-	}
-	var workers errgroup.Group
-	for _, indexes := range byRegion {
-		var taken atomic.Int64
-		for range describesAtOnce {
-			workers.Go(func() error {
-				for n := int(taken.Add(1)); n <= len(indexes); n = int(taken.Add(1)) {
-					i := indexes[n-1]
-					all[i] = c.describeListed(ctx, listed[i])
-					progress()
-				}
-				return nil
-			})
-		}
-	}
-	_ = workers.Wait()
+	regionOf := func(summary Summary) Region { return summary.ARN.Region }
+	all := fanout.InGroups(listed, fanout.All, regionOf, func(inRegion []Summary) []Certificate {
+		return fanout.Map(inRegion, describesAtOnce, func(summary Summary) Certificate {
+			defer progress()
+			return c.describeListed(ctx, summary)
+		})
+	})
 	return slices.DeleteFunc(all, func(one Certificate) bool { return one.Status == Deleted })
 }
 

@@ -55,18 +55,11 @@ func (c *Catalog) listAll(ctx context.Context, regions []Region, freshness dns.F
 			s.failures = append(s.failures, listing.err)
 			continue
 		}
-		s.answered, s.asked = append(s.answered, regions[i]), earlier(s.asked, listing.asked)
+		s.answered, s.asked = append(s.answered, regions[i]), lo.Earliest(s.asked, listing.asked)
 		s.summaries = append(s.summaries, listing.value...)
 	}
 	s.Index = NewIndex(s.summaries)
 	return s
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
 }
 
 // incomplete gives an [*IncompleteError], or nil. It takes the failure of a description, if there was one.

@@ -56,7 +56,7 @@ func describeZones(ctx context.Context, claims []placement) error {
 		if claims[i].zone.Info.MayLoseChanges = info.MayLoseChanges; err == nil || claim.mayLag(err) {
 			return nil
 		}
-		return wait.Explain(ctx, err)
+		return err
 	}))
 }
 
@@ -91,7 +91,7 @@ func (a *applier) claimUntilDurable(ctx context.Context, claims []placement, how
 	how.propagate, how.rewrite = true, true
 	for err == nil && len(lost) > 0 {
 		if err := wait.Sleep(ctx, rewritePause); err != nil {
-			return nil, &PlaceError{Place: lost[0].Place, Doing: Propagating, Err: err}
+			return nil, &PlaceError{Place: lost[0].Place, Doing: "waiting for the propagation of", Err: err}
 		}
 		_, lost, err = a.claim(ctx, lost, how)
 	}
@@ -122,7 +122,8 @@ func (a *applier) claim(
 		if errors.Is(err, dns.ErrLost) {
 			lost = append(lost, claim)
 		} else if err != nil {
-			return nil, nil, &PlaceError{Place: claim.Place, Doing: Propagating, Err: wait.Explain(ctx, err)}
+			return nil, nil, &PlaceError{Place: claim.Place, Doing: "waiting for the propagation of",
+				Err: wait.Explain(ctx, err)}
 		}
 	}
 	return results, lost, nil
@@ -139,7 +140,7 @@ func (a *applier) noteClaim(claim placement, result writer.Result, alreadyHeld b
 		a.notify(claim.lags(result.Err))
 		return nil
 	} else if result.Err != nil {
-		return &PlaceError{Place: place, Doing: Claiming, Err: result.Err}
+		return &PlaceError{Place: place, Doing: "claiming", Err: result.Err}
 	}
 	if result.HostRefusal != nil {
 		a.notify(place.notice(TTLNotChanged, "%s keeps its old TTL, because the change was refused: %w", place,

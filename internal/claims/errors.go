@@ -36,21 +36,11 @@ func Each(err error) []error {
 	return lo.Compact([]error{err})
 }
 
-// Doing is what was being done at a place, as a verb in its -ing form.
-type Doing string
-
-// What can fail at a place.
-const (
-	Claiming    Doing = "claiming"
-	Releasing   Doing = "releasing"
-	Changing    Doing = "changing"
-	Propagating Doing = "waiting for the propagation of"
-)
-
 // PlaceError is a failure at one record.
 type PlaceError struct {
 	Place Place
-	Doing Doing
+	// Doing starts the message, as "claiming" does.
+	Doing string
 	Err   error
 }
 

@@ -112,3 +112,7 @@ type Result struct {
 	Held    []Place
 	Notices []Notice
 }
+
+func setOf[T comparable](items []T) map[T]bool {
+	return lo.SliceToMap(items, func(item T) (T, bool) { return item, true })
+}

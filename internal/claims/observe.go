@@ -7,8 +7,8 @@ import (
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fanout"
 	"terraform-provider-shared/internal/ledger"
-	"terraform-provider-shared/internal/wait"
 	"terraform-provider-shared/internal/zones"
 )
 
@@ -53,7 +53,7 @@ func (e *Engine) reach(ctx context.Context, place Place) site {
 // observe opens and reads each place.
 func (e *Engine) observe(ctx context.Context, places []Place, freshness dns.Freshness) []site {
 	zoneID := func(place Place) dns.ZoneID { return place.Zone }
-	return readSites(ctx, freshness, mapInGroups(places, allAtOnce, zoneID, func(sameZone []Place) []site {
+	return readSites(ctx, freshness, fanout.InGroups(places, fanout.All, zoneID, func(sameZone []Place) []site {
 		e.Zones.ListAhead(ctx, sameZone[0].Name)
 		return lo.Map(sameZone, func(place Place, _ int) site { return e.reach(ctx, place) })
 	}))
@@ -63,12 +63,9 @@ func (e *Engine) observe(ctx context.Context, places []Place, freshness dns.Fres
 // on the way to each record, and for a first claim the wildcards that it might hide.
 func readSites(ctx context.Context, freshness dns.Freshness, all []site) []site {
 	openZone := func(s site) *zones.Zone { return lo.Ternary(s.err == nil, s.zone.Zone, nil) }
-	return mapInGroups(all, allAtOnce, openZone, func(sites []site) []site {
+	return fanout.InGroups(all, fanout.All, openZone, func(sites []site) []site {
 		if sites[0].err == nil {
 			readZone(ctx, freshness, sites)
-		}
-		for i := range sites {
-			sites[i].err = wait.Explain(ctx, sites[i].err)
 		}
 		return sites
 	})

@@ -72,14 +72,6 @@ func (p plan) claimedPlaces() []Place {
 	return lo.Map(p.claims, func(claim placement, _ int) Place { return claim.Place })
 }
 
-// lastingPlaces are those where the claims stay after the apply.
-func (p plan) lastingPlaces() []Place {
-	if p.Transient {
-		return nil
-	}
-	return p.claimedPlaces()
-}
-
 // round is one round of writes to the wanted records. A preview decides the zero round.
 type round struct {
 	// pending marks the claims of a create that has yet to wait.

@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -62,7 +63,11 @@ func (e *Engine) PreviewDestroy(ctx context.Context, holder Holder) Preview {
 // PreviewReconcile says what [Engine.Reconcile] would do.
 func (e *Engine) PreviewReconcile(ctx context.Context, request Request) Preview {
 	if request.addsMailPolicy() {
-		return e.previewMailPolicy(ctx, request)
+		// This one waits for its answer.
+		ctx, _ = wait.Track(ctx)
+		preview, unanswered := e.previewConfirmed(ctx, request)
+		preview.Blocker = cmp.Or(preview.Blocker, wait.Explain(ctx, unanswered))
+		return preview
 	}
 	return e.withinPreviewLimit(ctx, request.New, func(ctx context.Context) Preview {
 		preview, _ := e.previewConfirmed(ctx, request)
@@ -92,16 +97,6 @@ func (r Request) addsMailPolicy() bool {
 	return slices.ContainsFunc(r.Wanted, func(record Record) bool {
 		return record.Policy() != "" && (r.New || !held[record.Place()])
 	})
-}
-
-// previewMailPolicy waits for its answer.
-func (e *Engine) previewMailPolicy(ctx context.Context, request Request) Preview {
-	ctx, _ = wait.Track(ctx)
-	preview, unanswered := e.previewConfirmed(ctx, request)
-	if preview.Blocker == nil {
-		preview.Blocker = wait.Explain(ctx, unanswered)
-	}
-	return preview
 }
 
 // previewConfirmed fails a plan only on a fresh read.
@@ -174,7 +169,11 @@ func (e *Engine) previewPlan(ctx context.Context, p plan, freshness dns.Freshnes
 		step, outcome := steps[len(p.claims)+n], outcomes[len(p.claims)+n]
 		outcome.DeletedRecord = outcome.DeletedRecord || replaced[old.Place]
 		if outcome.Err == nil || errors.Is(outcome.Err, ledger.ErrRejected) {
-			preview.Changes = append(preview.Changes, e.plannedRelease(ctx, p.Holder, old, step, outcome))
+			change := PlannedChange{Place: old.Place, Released: true}
+			if _, change.Outcome = e.UnderProtection(ctx, step, outcome); old.standing == left && !p.destroyed {
+				change.MovesTo = old.movesTo // Otherwise it goes from both zones.
+			}
+			preview.Changes = append(preview.Changes, change)
 		}
 	}
 	for _, old := range p.releases {
@@ -210,7 +209,7 @@ func (p placement) hasDrifted(want ledger.Want) bool {
 }
 
 func (p *Preview) addClaim(claim placement, outcome ledger.Outcome, drifted bool) {
-	failure := &PlaceError{Place: claim.Place, Doing: Claiming, Err: outcome.Err}
+	failure := &PlaceError{Place: claim.Place, Doing: "claiming", Err: outcome.Err}
 	conflict, _ := errors.AsType[*ledger.ConflictError](outcome.Err)
 	_, retarget := errors.AsType[*ledger.RetargetError](outcome.Err)
 	_, secondPolicy := errors.AsType[*ledger.SecondPolicyError](outcome.Err)
@@ -229,14 +228,4 @@ func (p *Preview) addClaim(claim placement, outcome ledger.Outcome, drifted bool
 	if claim.first { // Otherwise the refresh has said it.
 		p.Notices = append(p.Notices, claim.unseen()...)
 	}
-}
-
-func (e *Engine) plannedRelease(
-	ctx context.Context, holder Holder, old surplus, step Step, outcome ledger.Outcome,
-) PlannedChange {
-	_, outcome = e.UnderProtection(ctx, step, outcome)
-	if holder.destroyed || old.standing != left {
-		old.movesTo = "" // It goes from both zones.
-	}
-	return PlannedChange{Place: old.Place, Released: true, MovesTo: old.movesTo, Outcome: outcome}
 }

@@ -154,7 +154,7 @@ func (e *Engine) awaitUnused(ctx context.Context, deferred []deferral, latest ti
 	})
 	if ctx.Err() != nil {
 		err := fmt.Errorf("waiting for %s to stop using it: %w", blockers[0].kept.Certificate, ctx.Err())
-		return false, &PlaceError{Place: blockers[0].Place, Doing: Releasing, Err: err}
+		return false, &PlaceError{Place: blockers[0].Place, Doing: "releasing", Err: err}
 	}
 	return slices.Contains(freed, true), nil
 }

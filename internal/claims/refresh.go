@@ -143,13 +143,53 @@ func (e *Engine) isDue(ctx context.Context, p plan, old surplus) bool {
 // stillHeld leaves out each listed place where the claim is seen to be gone, and is not to be made again.
 // It adds those where a killed run of a transient holder has left one.
 func (p plan) stillHeld(listed []Place) []Place {
-	gone, lasting := map[Place]bool{}, setOf(p.lastingPlaces())
+	gone, claimed := map[Place]bool{}, setOf(p.claimedPlaces())
 	for _, old := range p.releases {
 		_, unreadable := old.pair.Sidecar()
 		if old.has(p.ID) && p.Transient {
 			listed = append(slices.Clip(listed), old.Place)
 		}
-		gone[old.Place] = cmp.Or(old.err, unreadable) == nil && !old.has(p.ID) && !lasting[old.Place]
+		gone[old.Place] = cmp.Or(old.err, unreadable) == nil && !old.has(p.ID) && (p.Transient || !claimed[old.Place])
 	}
 	return lo.Reject(lo.Uniq(listed), func(place Place, _ int) bool { return gone[place] })
+}
+
+// The statuses that concern a holder as a whole. Every one but Released needs an apply.
+const (
+	// Released is the resting state of a transient holder.
+	Released           ledger.Status = "released"
+	Unclaimed          ledger.Status = "unclaimed"
+	Incomplete         ledger.Status = "incomplete"
+	ZoneMissing        ledger.Status = "zone_missing"
+	ZoneChanged        ledger.Status = "zone_changed"
+	CertificateMissing ledger.Status = "certificate_missing"
+	ReleaseDue         ledger.Status = "release_due"
+	RenewalDue         ledger.Status = "renewal_due"
+)
+
+// AtRest is the status of a holder that needs no apply.
+func AtRest(transient bool) ledger.Status {
+	if transient {
+		return Released
+	}
+	return ledger.Claimed
+}
+
+// KeepsZones reports whether an apply from this status may trust the remembered zones.
+func KeepsZones(status ledger.Status) bool {
+	return status != Incomplete && status != ZoneMissing && status != ZoneChanged
+}
+
+// firstOf gives the first thing that needs an apply. Trouble with a zone comes before all else, since it
+// makes that apply search again. An import keeps its zone unless that is known to be the wrong one.
+func firstOf(statuses []ledger.Status, request Request) ledger.Status {
+	switch {
+	case slices.Contains(statuses, ZoneChanged):
+		return ZoneChanged
+	case request.New:
+		return Unclaimed
+	case slices.Contains(statuses, ZoneMissing):
+		return ZoneMissing
+	}
+	return cmp.Or(append(statuses, AtRest(request.Transient))...)
 }

@@ -121,5 +121,5 @@ func (r *releases) noteFailure(old surplus) {
 
 func (r *releases) fail(old surplus) {
 	r.remaining[old.Place] = true
-	r.errs = append(r.errs, &PlaceError{Place: old.Place, Doing: Releasing, Err: old.err})
+	r.errs = append(r.errs, &PlaceError{Place: old.Place, Doing: "releasing", Err: old.err})
 }

@@ -10,6 +10,7 @@ import (
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fanout"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/writer"
 	"terraform-provider-shared/internal/zones"
@@ -56,7 +57,7 @@ func (e *Engine) Write(ctx context.Context, steps []Step) []writer.Result {
 
 // write carries out steps in many zones at once.
 func (e *Engine) write(ctx context.Context, steps []Step) []writer.Result {
-	return mapInGroups(steps, zonesAtOnce, zoneOfStep, func(sameZone []Step) []writer.Result {
+	return fanout.InGroups(steps, zonesAtOnce, zoneOfStep, func(sameZone []Step) []writer.Result {
 		tasks := lo.Map(sameZone, func(step Step, _ int) writer.Task {
 			check := usageChecker{Engine: e, step: step, freshness: dns.Fresh}
 			return writer.Task{Step: step.forLedger(), Ask: check.answer, Against: step.Against, Fresh: step.rewrite}
@@ -75,7 +76,7 @@ func (e *Engine) Decide(ctx context.Context, steps []Step) []ledger.Outcome {
 }
 
 func (e *Engine) decide(ctx context.Context, steps []Step, freshness dns.Freshness) []ledger.Outcome {
-	return mapInGroups(steps, decisionsAtOnce, zoneOfStep, func(sameZone []Step) []ledger.Outcome {
+	return fanout.InGroups(steps, decisionsAtOnce, zoneOfStep, func(sameZone []Step) []ledger.Outcome {
 		zone := sameZone[0].Zone
 		names := lo.FlatMap(sameZone, func(step Step, _ int) []dns.Name { return step.forLedger().Names() })
 		read, err := zone.Read(ctx, lo.Uniq(names), freshness)
@@ -83,7 +84,7 @@ func (e *Engine) decide(ctx context.Context, steps []Step, freshness dns.Freshne
 			return slices.Repeat([]ledger.Outcome{{Err: err}}, len(sameZone))
 		}
 		nameOf := func(step Step) dns.Name { return step.Key.Name }
-		return mapInGroups(sameZone, decisionsAtOnce, nameOf, func(sameName []Step) []ledger.Outcome {
+		return fanout.InGroups(sameZone, decisionsAtOnce, nameOf, func(sameName []Step) []ledger.Outcome {
 			return e.decideName(ctx, sameName, read)
 		})
 	})

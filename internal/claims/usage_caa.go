@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
-	"github.com/samber/lo/parallel"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/dns"
@@ -22,9 +24,9 @@ func (u usageChecker) checkCAA(ctx context.Context, query ledger.UsageQuery) led
 	lost := u.lostAt(ctx, query, query.Record.Name)
 	// These come first, since they may be slow and the check below expires.
 	aliases, err := u.findAliases(ctx)
-	aliases = lo.Filter(aliases, func(alias dns.Name, _ int) bool { return u.lostAt(ctx, query, alias).Any() })
+	aliases = lo.Filter(aliases, func(alias dns.Name, _ int) bool { return u.lostAt(ctx, query, alias) != 0 })
 	search := caaSearch{usageChecker: u}
-	if lost.Any() {
+	if lost != 0 {
 		err = cmp.Or(err, search.look(ctx, u.witness.StandIn))
 	} else if len(aliases) == 0 && err == nil {
 		return certs.Skipped(query)
@@ -62,12 +64,8 @@ func (u usageChecker) lostAt(ctx context.Context, query ledger.UsageQuery, name 
 func (u usageChecker) findAliases(ctx context.Context) ([]dns.Name, error) {
 	name, witness := u.step.Key.Name, u.withResolver()
 	witness.Freshness = dns.Cached
-	domains := lo.Uniq(slices.Concat(parallel.Map(u.Accounts.Covered(), func(account certs.Account, _ int) []dns.Name {
-		listed, _ := account.Summaries(ctx) // The check itself reports a failure.
-		return lo.FlatMap(listed, func(summary certs.Summary, _ int) []dns.Name { return summary.Domains })
-	})...))
 	var aliases []dns.Name
-	for _, domain := range domains {
+	for _, domain := range u.Accounts.Domains(ctx) {
 		if domain.Within(name) {
 			continue
 		}
@@ -106,4 +104,68 @@ func (u usageChecker) willLast(ctx context.Context, found renewal.CAA) bool {
 		pair, err := zone.Pair(ctx, key, u.freshness)
 		return err == nil && len(pair.Sets[key.Sidecar()]) == 0
 	})
+}
+
+// caaSearch goes through the zones under a CAA set, for what a list of this account's certificates cannot show.
+type caaSearch struct {
+	usageChecker
+	// doubt is the first sign of another account's certificates.
+	doubt string
+}
+
+func (s *caaSearch) look(ctx context.Context, zone zones.Listed) error {
+	all, err := zone.ReadAll(ctx)
+	if err != nil {
+		return fmt.Errorf("reading zone %s for other accounts' records: %w", zone.ID, err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		pair := ledger.PairIn(all, ledger.CNAMEAt(name), zone.Rules())
+		record, _ := pair.Find()
+		switch isCut := name != zone.Info.Name && all.Find(name, dns.NS).Exists(); {
+		case !name.Within(s.step.Key.Name), s.doubt != "":
+		case isCut:
+			err = s.lookBelow(ctx, name)
+		case ledger.IssuedByACM(record), record.Value != "" && ledger.NamedByACM(name):
+			err = s.lookAt(ctx, record, pair)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *caaSearch) lookBelow(ctx context.Context, cut dns.Name) error {
+	if strings.HasPrefix(string(cut), "_") || s.isHiddenFrom(ctx, cut) { // No certificate has such a name.
+		return nil
+	}
+	walk := s.witness.Walk(ctx, cut)
+	if walk.Err != nil && !renewal.OutOfReach(walk.Err) {
+		return walk.Err
+	} else if walk.Away != nil || len(walk.Serving) == 0 {
+		s.doubt = fmt.Sprintf("%s is delegated to a zone that is out of reach", cut)
+	}
+	var errs []error
+	for _, child := range walk.Serving {
+		errs = append(errs, s.look(ctx, child))
+	}
+	return errors.Join(errs...)
+}
+
+// lookAt doubts one of ACM's records that is not known to be this account's.
+func (s *caaSearch) lookAt(ctx context.Context, record dns.Record, pair ledger.Pair) error {
+	record, err := s.witness.Resolve(ctx, record)
+	if err != nil && !renewal.OutOfReach(err) {
+		return err
+	} else if !ledger.IssuedByACM(record) {
+		return nil
+	}
+	sidecar, _ := pair.Sidecar()
+	evidence := s.Accounts.Check(ctx, ledger.UsageQuery{Record: record, Account: sidecar.Account()}, certs.Scope{})
+	ours := evidence.Listed || evidence.Account != "" && sidecar.Account() == evidence.Account
+	if ours || s.isHiddenFrom(ctx, record.Name.Parent()) {
+		return nil
+	}
+	s.doubt = fmt.Sprintf("no certificate of this account lists %s", record.Name)
+	return evidence.Cause
 }

@@ -35,7 +35,7 @@ type finding struct {
 }
 
 func (c auditCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
-	survey.SetMargin(c.margin())
+	survey.Checker.Margin = c.margin()
 	survey.Read(ctx, call.scope)
 	everything := survey.Audit(ctx)
 	if c.Unused {
@@ -124,13 +124,11 @@ func (f findings) show(page *page, complete bool) {
 	}
 	for _, one := range f {
 		page.line("%s: %s", one.Kind, one.Name)
-		page.details(
-			detail{label: "Zone", value: string(one.ZoneID)},
-			detail{label: "Certificate", value: one.Certificate + andMore(len(one.Certificates)-1)},
-			detail{label: "Renewal starts", value: one.RenewalStart.withDaysLeft()},
-			detail{label: "Problem", value: one.Problem},
-			detail{label: "What to do", value: one.Action},
-		)
+		page.detail("Zone", string(one.ZoneID))
+		page.detail("Certificate", one.Certificate+andMore(len(one.Certificates)-1))
+		page.detail("Renewal starts", one.RenewalStart.withDaysLeft())
+		page.detail("Problem", one.Problem)
+		page.detail("What to do", one.Action)
 		page.row()
 	}
 	page.line("Findings: %d.", len(f))

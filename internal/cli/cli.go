@@ -125,7 +125,7 @@ func (p Program) Run(ctx context.Context, args []string) ExitCode {
 	case *doctorCommand:
 		return p.doctor(ctx, line, *command)
 	case *migrateCommand:
-		return p.migrate(*command, line.JSON)
+		return p.migrate(ctx, *command, line.JSON)
 	}
 	return p.Run(ctx, nil)
 }
@@ -142,7 +142,7 @@ func (p Program) survey(ctx context.Context, line grammar, command surveyCommand
 	}
 	survey := fleet.New(accounts.Engine)
 	survey.MayHaveNone = line.Organization != "" || accounts.HasDNSRole()
-	survey.DoubtZones(accounts.Unlisted)
+	survey.Checker.Unlisted = accounts.Unlisted
 	if len(line.Role) > 0 || line.Organization != "" {
 		survey.Identify(ctx)
 	}
@@ -151,7 +151,7 @@ func (p Program) survey(ctx context.Context, line grammar, command surveyCommand
 	result := outcome{report: command.run(ctx, survey, call), resolverOff: accounts.Engine.Resolver.Off()}
 	progress.clear()
 	result.otherAccounts, result.notes = survey.OtherAccounts(), survey.Notes()
-	result.checked = new(checked(survey.Checked()))
+	result.checked = new(survey.Checked())
 	if len(regions) > 0 && len(result.checked.Accounts) > 0 {
 		result.notes = append(result.notes, fmt.Sprintf("The search for certificates was limited to %s.", text.Join(regions)))
 	}
@@ -168,13 +168,13 @@ func (p Program) survey(ctx context.Context, line grammar, command surveyCommand
 			result.gaps = append(result.gaps, explain(gap))
 		}
 	}
-	if ctx.Err() != nil {
-		result.gaps = []string{explain(errInterrupted)}
-	}
-	return p.finish(result, line.JSON)
+	return p.finish(ctx, result, line.JSON)
 }
 
-func (p Program) finish(result outcome, asJSON bool) ExitCode {
+func (p Program) finish(ctx context.Context, result outcome, asJSON bool) ExitCode {
+	if ctx.Err() != nil {
+		result.gaps = []string{"it was interrupted; nothing is lost, and it is safe to run again"}
+	}
 	if err := result.write(p.Stdout, asJSON); err != nil {
 		return p.fail(err)
 	}

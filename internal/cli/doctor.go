@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 
+	"github.com/samber/lo"
+
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/doctor"
+	"terraform-provider-shared/internal/fleet"
 	"terraform-provider-shared/internal/setup"
 )
 
@@ -35,12 +38,9 @@ func (p Program) doctor(ctx context.Context, line grammar, command doctorCommand
 	}
 	result := outcome{
 		report:  checkup{Checks: report.Results, AwaitsYes: report.AwaitsWrite},
-		checked: &checked{Accounts: report.Accounts, Zones: report.Zones, Certificates: report.Certificates},
+		checked: &fleet.Checked{Accounts: report.Accounts, Zones: report.Zones, Certificates: report.Certificates},
 	}
-	if ctx.Err() != nil {
-		result.gaps = []string{explain(errInterrupted)}
-	}
-	return p.finish(result, line.JSON)
+	return p.finish(ctx, result, line.JSON)
 }
 
 // checkup is the doctor's report.
@@ -50,11 +50,7 @@ type checkup struct {
 }
 
 func (c checkup) counts() map[doctor.Status]int {
-	counts := map[doctor.Status]int{}
-	for _, check := range c.Checks {
-		counts[check.Status]++
-	}
-	return counts
+	return lo.CountValuesBy(c.Checks, func(check doctor.Result) doctor.Status { return check.Status })
 }
 
 func (c checkup) needsAction() bool { return c.AwaitsYes || c.counts()[doctor.Failed] > 0 }

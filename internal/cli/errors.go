@@ -20,8 +20,6 @@ import (
 
 const programName = "terraform-provider-shared"
 
-var errInterrupted = errors.New("it was interrupted; nothing is lost, and it is safe to run again")
-
 // explain adds the next step to an error, in terms of flags.
 func explain(err error) string {
 	message := strings.TrimSuffix(wait.Plain(err), ".")

@@ -53,7 +53,7 @@ type explainedRecord struct {
 }
 
 func (c explainCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
-	survey.SetMargin(c.margin())
+	survey.Checker.Margin = c.margin()
 	var found fleet.Explanation
 	if c.Subject.name != "" {
 		found = survey.ExplainName(ctx, c.Subject.name, call.scope.Zones)

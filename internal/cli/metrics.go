@@ -5,6 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/common/expfmt"
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/renewal"
 )
@@ -67,9 +68,4 @@ func writeMetrics(stdout io.Writer, certificates []judgedCertificate, run outcom
 	return err
 }
 
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
+func oneIf(condition bool) float64 { return lo.Ternary(condition, 1.0, 0) }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"text/tabwriter"
 
+	"terraform-provider-shared/internal/fleet"
 	"terraform-provider-shared/internal/text"
 )
 
@@ -24,17 +25,10 @@ type outcome struct {
 	withoutAWS    bool
 	resolverOff   bool
 	// checked is nil for a command that calls no service.
-	checked *checked
+	checked *fleet.Checked
 }
 
-// checked is how much a command covered.
-type checked struct {
-	Accounts     []string `json:"accounts"`
-	Zones        int      `json:"zones"`
-	Certificates int      `json:"certificates"`
-}
-
-func (c checked) String() string {
+func describeChecked(c fleet.Checked) string {
 	if len(c.Accounts) == 0 {
 		return fmt.Sprintf("Checked %s, and no certificates.", counted(c.Zones, "zone"))
 	}
@@ -65,20 +59,20 @@ func (o outcome) write(stdout io.Writer, asJSON bool) error {
 		p.row(note)
 	}
 	if o.checked != nil {
-		p.row(o.checked.String())
+		p.row(describeChecked(*o.checked))
 	}
 	return p.columns.Flush()
 }
 
 func (o outcome) writeJSON(stdout io.Writer) error {
 	whole := struct {
-		Result        report   `json:"result"`
-		Totals        *totals  `json:"totals,omitempty"`
-		OtherAccounts int      `json:"other_accounts"`
-		Checked       *checked `json:"checked,omitempty"`
-		Notes         []string `json:"notes,omitempty"`
-		Complete      bool     `json:"complete"`
-		Gaps          []string `json:"gaps"`
+		Result        report         `json:"result"`
+		Totals        *totals        `json:"totals,omitempty"`
+		OtherAccounts int            `json:"other_accounts"`
+		Checked       *fleet.Checked `json:"checked,omitempty"`
+		Notes         []string       `json:"notes,omitempty"`
+		Complete      bool           `json:"complete"`
+		Gaps          []string       `json:"gaps"`
 	}{
 		Result: o.report, OtherAccounts: o.otherAccounts, Checked: o.checked, Notes: o.notes,
 		Complete: len(o.gaps) == 0, Gaps: append([]string{}, o.gaps...),

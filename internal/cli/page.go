@@ -43,16 +43,12 @@ func (p *page) coloredRow(paint *color.Color, cells ...string) {
 	_, _ = fmt.Fprintln(p.columns, strings.Join(cells, "\t"))
 }
 
-// details prints the labelled lines under a heading, and leaves out those that are empty.
-func (p *page) details(details ...detail) {
-	for _, one := range details {
-		if one.value != "" {
-			p.row("  "+one.label+":", one.value)
-		}
+// detail prints a labelled line under a heading, unless it is empty.
+func (p *page) detail(label, value string) {
+	if value != "" {
+		p.row("  "+label+":", value)
 	}
 }
-
-type detail struct{ label, value string }
 
 // awaitsYes ends a plan.
 func (p *page) awaitsYes() {

@@ -63,7 +63,7 @@ type renewalProblem struct {
 }
 
 func (c renewalsCommand) run(ctx context.Context, survey *fleet.Survey, call invocation) report {
-	survey.SetMargin(c.margin())
+	survey.Checker.Margin = c.margin()
 	survey.Read(ctx, call.scope)
 	var by time.Time
 	if c.Within != nil {
@@ -141,14 +141,12 @@ func (r *renewalReport) show(page *page, complete bool) {
 	for _, c := range troubled {
 		page.row()
 		page.coloredRow(verdictColors[c.Verdict], fmt.Sprintf("%s: %s", c.Verdict, c.shortNames()))
-		page.details(
-			detail{label: "Certificate", value: c.ARN}, detail{label: "Expires", value: c.Expires.withDaysLeft()},
-			detail{label: "Owners", value: text.List(c.Owners)},
-		)
+		page.detail("Certificate", c.ARN)
+		page.detail("Expires", c.Expires.withDaysLeft())
+		page.detail("Owners", text.List(c.Owners))
 		for _, problem := range c.Problems {
-			page.details(
-				detail{label: "Problem", value: problem.Problem}, detail{label: "What to do", value: problem.Action},
-			)
+			page.detail("Problem", problem.Problem)
+			page.detail("What to do", problem.Action)
 		}
 	}
 	var counts []string

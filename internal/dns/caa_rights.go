@@ -5,58 +5,50 @@ import (
 	"slices"
 )
 
-// AmazonRights says for which kinds of name ACM may issue.
-type AmazonRights struct{ Plain, Wildcard bool }
+// AmazonRights is the set of the kinds of name for which ACM may issue.
+type AmazonRights uint8
 
-// AllRights are Amazon's where no CAA set applies.
-var AllRights = AmazonRights{Plain: true, Wildcard: true}
-
-// RightsUnder gives what a CAA set with these values allows.
-func RightsUnder(values []string) AmazonRights {
-	return AmazonRights{Plain: AllowsAmazon(values, false), Wildcard: AllowsAmazon(values, true)}
-}
-
-// Any reports whether there is a right at all.
-func (r AmazonRights) Any() bool { return r.Plain || r.Wildcard }
-
-// Or gives the rights that are in either.
-func (r AmazonRights) Or(other AmazonRights) AmazonRights {
-	return AmazonRights{Plain: r.Plain || other.Plain, Wildcard: r.Wildcard || other.Wildcard}
-}
-
-// Without gives the rights that the other lacks.
-func (r AmazonRights) Without(other AmazonRights) AmazonRights {
-	return AmazonRights{Plain: r.Plain && !other.Plain, Wildcard: r.Wildcard && !other.Wildcard}
-}
+// The rights. Amazon has all where no CAA set applies.
+const (
+	PlainNames AmazonRights = 1 << iota
+	WildcardNames
+	AllRights = PlainNames | WildcardNames
+)
 
 // Cover reports whether a certificate's name, which may be a wildcard, is of a kind that the rights include.
-func (r AmazonRights) Cover(domain Name) bool {
+func (r AmazonRights) Cover(domain Name) bool { return r&rightFor(domain) != 0 }
+
+func rightFor(domain Name) AmazonRights {
 	if domain != domain.Base() {
-		return r.Wildcard
+		return WildcardNames
 	}
-	return r.Plain
+	return PlainNames
 }
 
-// AllowsAmazon reports whether a CAA set with these values lets ACM issue, for
-// a wildcard name or for a plain one.
-func AllowsAmazon(values []string, wildcard bool) bool {
-	tag, restricted, allowed := decidingTag(values, wildcard), false, false
-	for _, value := range values {
-		p, _ := splitCAA(value)
-		if p.Flags&criticalFlag != 0 && !slices.Contains(knownCAATags, p.Tag) {
-			return false
+// RightsUnder gives what a CAA set with these values allows.
+func RightsUnder(values []string) (rights AmazonRights) {
+	for _, right := range []AmazonRights{PlainNames, WildcardNames} {
+		tag, restricted, allowed := decidingTag(values, right), false, false
+		for _, value := range values {
+			p, _ := splitCAA(value)
+			if p.Flags&criticalFlag != 0 && !slices.Contains(knownCAATags, p.Tag) {
+				return 0
+			}
+			if p.Tag == tag {
+				restricted, allowed = true, allowed || p.NamesAmazon()
+			}
 		}
-		if p.Tag == tag {
-			restricted, allowed = true, allowed || p.NamesAmazon()
+		if allowed || !restricted {
+			rights |= right
 		}
 	}
-	return allowed || !restricted
+	return rights
 }
 
 // decidingTag is "issuewild" for a wildcard name if the set has that tag, and otherwise "issue".
-func decidingTag(values []string, wildcard bool) string {
+func decidingTag(values []string, right AmazonRights) string {
 	forWildcards := func(value string) bool { return Record{Value: value}.Property().Tag == "issuewild" }
-	if wildcard && slices.ContainsFunc(values, forWildcards) {
+	if right == WildcardNames && slices.ContainsFunc(values, forWildcards) {
 		return "issuewild"
 	}
 	return "issue"
@@ -64,7 +56,7 @@ func decidingTag(values []string, wildcard bool) string {
 
 // AmazonValue is the value that a CAA set needs, so that ACM may issue for a certificate's name.
 func AmazonValue(values []string, domain Name) string {
-	return fmt.Sprintf(`0 %s "amazon.com"`, decidingTag(values, domain != domain.Base()))
+	return fmt.Sprintf(`0 %s "amazon.com"`, decidingTag(values, rightFor(domain)))
 }
 
 // Restricts reports whether a CAA set with these values limits which authorities may issue.

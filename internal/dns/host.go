@@ -2,8 +2,10 @@ package dns
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Host is one DNS service under one set of credentials.
@@ -142,15 +144,12 @@ func (s Swap) Changes() []Edit {
 	return edits
 }
 
-// FitWithin serves [Zone.Fit] for a host whose limit is a sum over the edits.
-func FitWithin(swaps []Swap, limit Size, cost func(Edit) Size) int {
+// FitWithin serves [Zone.Fit] for a host whose limit is a sum over the swaps.
+func FitWithin(swaps []Swap, limit Size, cost func(Swap) Size) int {
 	var total Size
 	for i, swap := range swaps {
-		for _, edit := range swap.Changes() {
-			size := cost(edit)
-			total = Size{Values: total.Values + size.Values, Length: total.Length + size.Length}
-		}
-		if total.Exceeds(limit) {
+		size := cost(swap)
+		if total = (Size{Values: total.Values + size.Values, Length: total.Length + size.Length}); total.Exceeds(limit) {
 			return i
 		}
 	}
@@ -159,3 +158,41 @@ func FitWithin(swaps []Swap, limit Size, cost func(Edit) Size) int {
 
 // Receipt names a commit that a host accepted. It is never empty.
 type Receipt string
+
+// Freshness says whether an earlier answer will do. How old one may be is each cache's own business.
+type Freshness int
+
+const (
+	// Cached suits what is only reported, or what a write will check.
+	Cached Freshness = iota
+	// Fresh asks the service again.
+	Fresh
+)
+
+// MaxAge is for a cache: it gives the cache's own age, or zero for a fresh read.
+func (f Freshness) MaxAge(cached time.Duration) time.Duration {
+	if f == Fresh {
+		return 0
+	}
+	return cached
+}
+
+// ErrQuota says that a zone has no room for more protections.
+var ErrQuota = errors.New("the zone's quota of protections is reached")
+
+// Protection has a host refuse every change to the CNAME at a name.
+type Protection struct {
+	Name Name
+	// Comment is shown to whoever is refused.
+	Comment string
+}
+
+// Protector is a [Zone] that has protections.
+type Protector interface {
+	// Protections lists those on CNAMEs.
+	Protections(ctx context.Context) ([]Protection, error)
+	// Protect adds protections in order. It may stop partway, as it does with [ErrQuota].
+	Protect(ctx context.Context, protections []Protection) error
+	// Lift removes protections. It may stop partway.
+	Lift(ctx context.Context, names []Name) error
+}

@@ -136,7 +136,8 @@ func TestCAAByRFC8659(t *testing.T) {
 		`0 issue "amazon.com"|0 future "x"`:                   {true, true},
 	} {
 		values := strings.Split(set, "|")
-		assert.Equal(t, want, [2]bool{dns.AllowsAmazon(values, false), dns.AllowsAmazon(values, true)}, set)
+		rights := dns.RightsUnder(values)
+		assert.Equal(t, want, [2]bool{rights.Cover("example.com"), rights.Cover("*.example.com")}, set)
 	}
 }
 

@@ -62,7 +62,7 @@ func TestTheValueThatLetsAmazonIssue(t *testing.T) {
 	set := []string{`0 issue "other.example"`, `0 issuewild "other.example"`}
 	for _, domain := range []dns.Name{"example.com", "*.example.com"} {
 		for _, values := range [][]string{set, set[:1:1]} {
-			gained := dns.RightsUnder(append(values, dns.AmazonValue(values, domain))).Without(dns.RightsUnder(values))
+			gained := dns.RightsUnder(append(values, dns.AmazonValue(values, domain))) &^ dns.RightsUnder(values)
 			assert.True(t, gained.Cover(domain), "%s under %s", domain, values)
 		}
 	}

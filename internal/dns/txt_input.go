@@ -93,14 +93,6 @@ func checkEscapes(quoted string) error {
 	return nil
 }
 
-// parseStoredTXT reads the two forms that [Record.Typed] gives: quoted strings, or the text itself.
-func parseStoredTXT(stored string) string {
-	if parts, quoted := Unquote(stored); quoted {
-		return strings.Join(parts, "")
-	}
-	return stored
-}
-
 func tooLong(length int) error {
 	return fmt.Errorf("the TXT value takes %d characters, and the limit is %d with its quotes and escapes; shorten it",
 		length, MaxValueLength)

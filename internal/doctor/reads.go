@@ -53,15 +53,7 @@ func (e *examination) checkZone(ctx context.Context, selector zones.Selector) bo
 	e.Zones = 1
 	e.run(ctx, Check{ID: "public", Title: "The zone is public"}, e.checkPublic)
 	e.run(ctx, Check{ID: "delegated", Title: "The zone is delegated"}, e.checkDelegated)
-	for _, right := range e.optionalRights() {
-		e.run(ctx, right.Check, func(ctx context.Context) Result {
-			err := right.use(ctx)
-			if errors.Is(err, dns.ErrDenied) {
-				return Result{Status: Skipped, Err: err, Remedy: right.remedy}
-			}
-			return Result{Err: err}
-		})
-	}
+	e.checkOptionalRights(ctx)
 	return true
 }
 

@@ -73,9 +73,6 @@ func (s *Survey) inAccount(account *account, err error) error {
 	return dns.Mark(err, ErrACM)
 }
 
-// isLive reports whether Amazon issued a certificate or will, and whether it can still be renewed.
-func isLive(summary certs.Summary) bool { return summary.Public && !summary.Status.Dead() }
-
 // list gives the certificates of every account, and reports whether it saw them all.
 // Accounts and regions have separate limits at ACM, so they are asked side by side.
 func (s *Survey) list(ctx context.Context) ([]certs.Summary, bool) {

@@ -14,8 +14,8 @@ import (
 	"terraform-provider-shared/internal/zones"
 )
 
-// FindingKind is a class of problem: one of these, or a [renewal.Kind]. Scripts may rely on these words.
-type FindingKind string
+// FindingKind is a class of problem. Scripts may rely on these words.
+type FindingKind = renewal.Kind
 
 // The kinds of finding about records and claims.
 const (
@@ -31,10 +31,9 @@ const (
 
 // FindingKinds lists them all.
 var FindingKinds = []FindingKind{
-	FindingKind(renewal.RecordMissing), FindingKind(renewal.RecordWrong), FindingKind(renewal.NoUsableZone),
-	FindingKind(renewal.NotDelegated), FindingKind(renewal.CAAForbids), FindingKind(renewal.RenewalFailed),
-	FindingKind(renewal.RenewalPending), FindingKind(renewal.Expired), FindingKind(renewal.Revoked),
-	FindingKind(renewal.ExpiresSoon), FindingKind(renewal.ExportAgain),
+	renewal.RecordMissing, renewal.RecordWrong, renewal.NoUsableZone, renewal.NotDelegated, renewal.CAAForbids,
+	renewal.RenewalFailed, renewal.RenewalPending, renewal.Expired, renewal.Revoked, renewal.ExpiresSoon,
+	renewal.ExportAgain,
 	ClaimedMissing, ClaimedChanged, ClaimNotServed, CertificateGone, Unneeded, Unused, Unreadable, NearlyFull,
 }
 
@@ -92,15 +91,15 @@ func (s *Survey) auditCertificates(ctx context.Context) []Finding {
 	for _, assessed := range s.assess(ctx, described, s.scope) {
 		for _, problem := range assessed.Problems {
 			idle := problem.Kind == renewal.ExpiresSoon && assessed.Verdict != renewal.WillFail
-			if idle || !slices.Contains(FindingKinds, FindingKind(problem.Kind)) {
+			if idle || !slices.Contains(FindingKinds, problem.Kind) {
 				continue
 			}
-			finding := Finding{Kind: FindingKind(problem.Kind), Name: problem.Name, Problem: problem}
+			finding := Finding{Kind: problem.Kind, Name: problem.Name, Problem: problem}
 			key := cause{kind: problem.Kind, about: string(problem.Name), nextStep: problem.NextStep}
 			if problem.Name == "" {
 				finding.Name, key.about = lo.FirstOrEmpty(assessed.Names), assessed.ARN.String()
 			} else if zone := s.zone(problem.Zone); zone != nil {
-				finding.Entry = zone.entry(cnameKey(problem.Name))
+				finding.Entry = zone.entry(ledger.CNAMEAt(problem.Name))
 			}
 			i, known := index[key]
 			if !known {
@@ -151,13 +150,13 @@ func (s *Survey) auditServed(ctx context.Context, entry Entry) (findings []Findi
 	if len(entry.Sidecar.Claims()) == 0 || entry.Zone.Info.Private && !ledger.IsACM(entry.record()) {
 		return nil
 	}
-	walk := s.checker.Walk(ctx, entry.Pair.Name)
+	walk := s.Checker.Walk(ctx, entry.Pair.Name)
 	why := walk.Why(entry.Zone.ID)
 	if s.gap(walk.Err); why == nil {
 		return nil
 	}
 	var served []ledger.Claim
-	anywhere := zones.Query{Name: entry.Pair.Name, Known: s.checker.Known, AnyHost: true}
+	anywhere := zones.Query{Name: entry.Pair.Name, Known: s.Checker.Known, AnyHost: true}
 	for _, zone := range s.engine.Zones.Walk(ctx, anywhere).Serving {
 		pair, err := zone.Pair(ctx, entry.Pair.Key, dns.Cached)
 		s.gap(err)

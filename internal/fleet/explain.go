@@ -99,7 +99,7 @@ func (s *Survey) explainRecords(ctx context.Context, described []certs.Certifica
 	entries := slices.Concat(s.Entries, s.acmRecords())
 	for _, zone := range s.zones {
 		for _, name := range lo.Filter(s.scope.Names, func(name dns.Name, _ int) bool { return zone.hadCNAME(name) }) {
-			entries = append(entries, zone.entry(cnameKey(name)))
+			entries = append(entries, zone.entry(ledger.CNAMEAt(name)))
 		}
 	}
 	wanted := map[claims.Place]Need{}

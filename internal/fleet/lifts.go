@@ -48,9 +48,9 @@ func (s *Survey) withLifts(ctx context.Context, plan []Work) []Work {
 			index[work.Pair.Key] = i
 		}
 		for _, protection := range s.liftable(ctx, zone, protected) {
-			i, planned := index[cnameKey(protection.Name)]
+			i, planned := index[ledger.CNAMEAt(protection.Name)]
 			if !planned {
-				i, works = len(works), append(works, Work{Entry: zone.entry(cnameKey(protection.Name))})
+				i, works = len(works), append(works, Work{Entry: zone.entry(ledger.CNAMEAt(protection.Name))})
 			}
 			works[i].protection = protection
 			if !zone.hadCNAME(protection.Name) || works[i].Outcome.DeletedRecord {

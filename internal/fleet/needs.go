@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/certs"
+	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/renewal"
@@ -39,7 +40,7 @@ func certificatesOf(needs []Need) []certs.Certificate {
 
 // needs describes the chosen live certificates that have a name in scope, and places their records.
 func (s *Survey) needs(ctx context.Context, chosen func(certs.Summary) bool) []Need {
-	described, _ := s.describe(ctx, func(c certs.Summary) bool { return isLive(c) && chosen(c) && s.mayCover(c) })
+	described, _ := s.describe(ctx, func(c certs.Summary) bool { return c.Live() && chosen(c) && s.mayCover(c) })
 	return s.needsOf(ctx, described)
 }
 
@@ -76,11 +77,11 @@ func (s *Survey) place(ctx context.Context, need Need) Need {
 			return need
 		}
 	}
-	if trail := s.checker.Follow(ctx, need.Record.Name); trail.Arrives(need.Record) {
+	if trail := s.Checker.Follow(ctx, need.Record.Name); trail.Arrives(need.Record) {
 		for _, hop := range trail.Hops {
 			// The first name's zone is known to be unusable if it could not be located.
 			if zone := s.zone(hop.Zone.Info.ID); zone != nil && (err == nil || hop.Name != need.Record.Name) {
-				need.Entry, need.Unplaced = zone.entry(cnameKey(hop.Name)), nil
+				need.Entry, need.Unplaced = zone.entry(ledger.CNAMEAt(hop.Name)), nil
 				need.chain = append(need.chain, need.Entry)
 			}
 		}
@@ -91,7 +92,7 @@ func (s *Survey) place(ctx context.Context, need Need) Need {
 // locate finds the surveyed zone in which ACM looks for a record. Where DNS does not settle it,
 // the user's choice of one zone does.
 func (s *Survey) locate(ctx context.Context, record dns.Record) (*Zone, error) {
-	walk := s.checker.Walk(ctx, record.Name)
+	walk := s.Checker.Walk(ctx, record.Name)
 	s.gap(walk.Err)
 	serving, err := walk.Closest()
 	if err == nil && !walk.MayServe(serving.ID) {
@@ -121,4 +122,42 @@ func unplacedError(count int, first dns.Name, cause error) error {
 	more := lo.Ternary(count > 1, fmt.Sprintf(" (and %d more such names)", count-1), "")
 	return dns.Errorf(ErrUnplaced, "a certificate in use names %s, which has no usable zone%s: %w", first.Parent(), more,
 		cause)
+}
+
+// Covered is one of ACM's records, with who needs it and who claims it.
+type Covered struct {
+	Need
+	Protected bool
+}
+
+// Coverage lists ACM's records for the surveyed accounts: those that a live
+// certificate lists, and those whose sidecar names no other account.
+func (s *Survey) Coverage(ctx context.Context) []Covered {
+	needs := s.requiredNeeds(ctx, func(certs.Summary) bool { return true })
+	listed := map[claims.Place]bool{}
+	for _, need := range needs {
+		listed[need.Place()] = true
+	}
+	for _, entry := range s.Readable() {
+		if ledger.IsACM(entry.record()) && !listed[entry.Place()] && s.inAccounts(ctx, entry) {
+			needs = append(needs, Need{Entry: entry, Record: entry.record()})
+		}
+	}
+	slices.SortFunc(needs, func(a, b Need) int { return byPlace(a.Entry, b.Entry) })
+	byZone := lo.PartitionBy(needs, func(n Need) *Zone { return n.Zone })
+	return slices.Concat(inParallel(ctx, s, "checking the protections of zone", byZone, func(needs []Need) []Covered {
+		protected, err := needs[0].Zone.Protections(ctx)
+		s.gap(err)
+		return lo.Map(needs, func(need Need, _ int) Covered {
+			return Covered{Need: need, Protected: protected.Has(need.Pair.Name)}
+		})
+	})...)
+}
+
+// requiredNeeds gives the needs that have a zone, for a command that has not done its job if it left any out.
+func (s *Survey) requiredNeeds(ctx context.Context, chosen func(certs.Summary) bool) []Need {
+	needs := s.needs(ctx, chosen)
+	s.requirePlaced(needs)
+	s.requireTied(ctx, certificatesOf(needs))
+	return lo.Filter(needs, func(n Need, _ int) bool { return n.Zone != nil })
 }

@@ -123,7 +123,7 @@ func (s *Survey) PlanLift(ctx context.Context) []Guard {
 		}
 		return s.planLifts(ctx, zone, protected, func(p dns.Protection) bool {
 			// If the protection does not say whose it is, the sidecar may.
-			return accountOf(p) != "" || len(s.scope.Names) > 0 || s.inAccounts(ctx, zone.entry(cnameKey(p.Name)))
+			return accountOf(p) != "" || len(s.scope.Names) > 0 || s.inAccounts(ctx, zone.entry(ledger.CNAMEAt(p.Name)))
 		})
 	})
 }

@@ -58,11 +58,11 @@ func namesOf(protections []dns.Protection) []dns.Name {
 func (s *Survey) liftable(ctx context.Context, zone *Zone, protected zones.Protections) (liftable []dns.Protection) {
 	for _, name := range slices.Sorted(maps.Keys(protected)) {
 		switch tag := accountOf(protected[name]); {
-		case !isOurs(protected[name]) || !s.scope.covers(cnameKey(name)):
+		case !isOurs(protected[name]) || !s.scope.covers(ledger.CNAMEAt(name)):
 		case tag == "" || len(s.scope.Names) > 0 || s.covers(ctx, tag):
 			liftable = append(liftable, protected[name])
 		case len(s.identified) > 0:
-			s.outOfScope(zone.entry(cnameKey(name)))
+			s.outOfScope(zone.entry(ledger.CNAMEAt(name)))
 		}
 	}
 	return liftable

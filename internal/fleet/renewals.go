@@ -39,7 +39,7 @@ func (s *Survey) Renewals(ctx context.Context, by time.Time) []Assessed {
 	if !by.IsZero() {
 		described = lo.Filter(described, func(c certs.Certificate, _ int) bool {
 			begun := c.Renewal != "" && c.Renewal != certs.Succeeded || c.Status.Dead()
-			urgent := renewal.ExpiresWithin(c, time.Now(), s.checker.Margin) || c.NeedsExport() || c.Unread != nil
+			urgent := renewal.ExpiresWithin(c, time.Now(), s.Checker.Margin) || c.NeedsExport() || c.Unread != nil
 			return begun || urgent || !c.NotAfter.IsZero() && !c.RenewalStart().After(by)
 		})
 	}
@@ -51,7 +51,7 @@ func (s *Survey) describeInScope(ctx context.Context, chosen func(certs.Summary)
 	var ahead sync.WaitGroup
 	defer ahead.Wait()
 	for _, entry := range lo.UniqBy(s.acmRecords(), func(entry Entry) *Zone { return entry.Zone }) {
-		if !s.checker.Resolver.Off() {
+		if !s.Checker.Resolver.Off() {
 			ahead.Go(func() { _, _ = s.engine.Zones.Confirm(ctx, entry.Zone.Listed) })
 		}
 	}
@@ -79,17 +79,17 @@ func (s *Survey) assessWhole(ctx context.Context, described []certs.Certificate)
 
 // assess judges the names that are picked and in the scope's zones, and sorts the soonest to renew first.
 func (s *Survey) assess(ctx context.Context, described []certs.Certificate, names Scope) []Assessed {
-	for _, zone := range s.checker.Known {
+	for _, zone := range s.Checker.Known {
 		if zone.Info.Private {
 			s.gap(fmt.Errorf("zone %s is private, so ACM never looks there; give a public one with --zone", zone.Info))
 		}
 	}
-	if s.checker.Resolver.Off() {
+	if s.Checker.Resolver.Off() {
 		s.Note("The resolver is off, so delegations and CAA sets outside the zones in reach were not checked.")
 	}
 	all := inParallel(ctx, s, "checking certificate", described, func(certificate certs.Certificate) Assessed {
 		var outside []dns.Name
-		checker := s.checker
+		checker := s.Checker
 		checker.Judged = func(proof certs.Proof) bool {
 			judged := s.judges(ctx, proof)
 			if !judged {
@@ -131,7 +131,7 @@ func (s *Survey) ownersOf(certificate certs.Certificate, facts []renewal.NameFac
 	for _, name := range lo.Uniq(names) {
 		for _, zone := range s.zones {
 			if name.Within(zone.Info.Name) {
-				all = append(all, zone.entry(cnameKey(name)).Sidecar.Claims()...)
+				all = append(all, zone.entry(ledger.CNAMEAt(name)).Sidecar.Claims()...)
 			}
 		}
 	}

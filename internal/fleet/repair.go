@@ -111,7 +111,7 @@ func (s *Survey) PlanRepair(ctx context.Context, scope Scope) (repairs Repairs) 
 
 // noteDelegation says if a repair may be in vain.
 func (s *Survey) noteDelegation(ctx context.Context, zone *Zone) {
-	if s.checker.Resolver.Off() {
+	if s.Checker.Resolver.Off() {
 		return
 	}
 	if _, err := s.engine.Zones.Confirm(ctx, zone.Listed); errors.Is(err, zones.ErrElsewhere) {

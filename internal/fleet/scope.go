@@ -56,7 +56,7 @@ func (s *Survey) mayCover(summary certs.Summary) bool {
 		concerns := func(name dns.Name) bool { return name == domain || name.Parent() == domain }
 		holds := func(zone zones.Listed) bool { return domain.Within(zone.Info.Name) }
 		return (len(s.scope.Names) == 0 || slices.ContainsFunc(s.scope.Names, concerns)) &&
-			(len(s.scope.Zones) == 0 || slices.ContainsFunc(s.checker.Known, holds))
+			(len(s.scope.Zones) == 0 || slices.ContainsFunc(s.Checker.Known, holds))
 	})
 }
 
@@ -65,18 +65,18 @@ func (s *Survey) mayCover(summary certs.Summary) bool {
 func (s *Survey) judges(ctx context.Context, proof certs.Proof) bool {
 	return s.inZones(ctx, proof.Domain.Base()) || slices.ContainsFunc(s.zones, func(zone *Zone) bool {
 		name := proof.Record.Name
-		return name != "" && !zone.Info.Private && (zone.hadCNAME(name) || zone.entry(cnameKey(name)).Sidecar != nil)
+		return name != "" && !zone.Info.Private && (zone.hadCNAME(name) || zone.entry(ledger.CNAMEAt(name)).Sidecar != nil)
 	})
 }
 
 func (s *Survey) inZones(ctx context.Context, name dns.Name) bool {
-	return len(s.scope.Zones) == 0 || len(s.holders(s.checker.Walk(ctx, name))) > 0
+	return len(s.scope.Zones) == 0 || len(s.holders(s.Checker.Walk(ctx, name))) > 0
 }
 
 // holders lists the chosen public zones that a name is in, and that do not delegate it.
 func (s *Survey) holders(walk zones.Walk) []zones.Listed {
 	return lo.Filter(slices.Concat(walk.Serving, walk.RuledOut), func(zone zones.Listed, _ int) bool {
-		chosen := slices.ContainsFunc(s.checker.Known, func(known zones.Listed) bool { return known.ID == zone.ID })
+		chosen := slices.ContainsFunc(s.Checker.Known, func(known zones.Listed) bool { return known.ID == zone.ID })
 		return len(s.scope.Zones) > 0 && chosen && !zone.Info.Private && !walk.Delegates(zone.ID)
 	})
 }

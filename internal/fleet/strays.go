@@ -22,7 +22,7 @@ type Stray struct {
 func (s *Survey) Strays() (strays []Stray) {
 	for _, zone := range s.zones {
 		for _, set := range ledger.Strays(zone.sets) {
-			if s.scope.covers(cnameKey(set.Name.Parent())) {
+			if s.scope.covers(ledger.CNAMEAt(set.Name.Parent())) {
 				strays = append(strays, Stray{Zone: zone, Set: set})
 			}
 		}

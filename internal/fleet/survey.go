@@ -10,14 +10,13 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/samber/lo"
-	"golang.org/x/sync/errgroup"
 
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fanout"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/renewal"
 	"terraform-provider-shared/internal/zones"
@@ -33,10 +32,11 @@ type Survey struct {
 
 	// MayHaveNone means that an account with no certificate for the zones is no sign of wrong credentials.
 	MayHaveNone bool
+	// Checker gives the verdicts. Its margin and its doubts may be set before the first read.
+	Checker renewal.Checker
 
 	engine  *claims.Engine
 	covered certs.Accounts
-	checker renewal.Checker
 	scope   Scope
 	zones   []*Zone
 
@@ -81,8 +81,6 @@ func (z *Zone) entry(key ledger.Key) Entry {
 	return entry
 }
 
-func cnameKey(name dns.Name) ledger.Key { return ledger.KeyOf(dns.Record{Name: name, Type: dns.CNAME}) }
-
 func byPlace(a, b Entry) int {
 	if a.Zone != b.Zone {
 		return byZone(a.Zone.Listed, b.Zone.Listed)
@@ -100,14 +98,8 @@ func byZone(a, b zones.Listed) int {
 func New(engine *claims.Engine) *Survey {
 	witness := renewal.Witness{Zones: engine.Zones, Resolver: engine.Resolver}
 	checker := renewal.Checker{Margin: renewal.DefaultMargin, Witness: witness}
-	return &Survey{engine: engine, covered: engine.Accounts.Covered(), checker: checker}
+	return &Survey{engine: engine, covered: engine.Accounts.Covered(), Checker: checker}
 }
-
-// DoubtZones sets [renewal.Checker.Unlisted].
-func (s *Survey) DoubtZones(unlisted func(dns.ZoneID) error) { s.checker.Unlisted = unlisted }
-
-// SetMargin sets [renewal.Checker.Margin].
-func (s *Survey) SetMargin(margin time.Duration) { s.checker.Margin = margin }
 
 // Read reads the zones of a scope, once, before all other work. It makes no call to ACM.
 func (s *Survey) Read(ctx context.Context, scope Scope) {
@@ -122,8 +114,8 @@ func (s *Survey) Read(ctx context.Context, scope Scope) {
 		s.gap(err)
 		return read
 	}))
-	if s.checker.Known = listed; len(scope.Zones) > 0 {
-		s.checker.Unlisted = nil
+	if s.Checker.Known = listed; len(scope.Zones) > 0 {
+		s.Checker.Unlisted = nil
 	}
 	for _, zone := range s.zones {
 		for name := range zone.sets {
@@ -198,6 +190,15 @@ func (s *Survey) Readable() []Entry {
 	return readable
 }
 
+// Records lists those in scope that exist, and that have a sidecar or are ACM's.
+func (s *Survey) Records() []Entry {
+	all := lo.Filter(slices.Concat(s.Entries, s.acmRecords()), func(e Entry, _ int) bool {
+		return e.Sidecar != nil && e.record().Value != "" || ledger.IsACM(e.record())
+	})
+	slices.SortFunc(all, byPlace)
+	return lo.UniqBy(all, Entry.Place)
+}
+
 // acmRecords lists the CNAMEs in scope that have a target of ACM's, with or without a sidecar.
 func (s *Survey) acmRecords() []Entry {
 	var entries []Entry
@@ -205,8 +206,8 @@ func (s *Survey) acmRecords() []Entry {
 		for name := range zone.sets {
 			targets := zone.sets.Find(name, dns.CNAME).Canonical()
 			isACM := len(targets) > 0 && ledger.IsACM(dns.Record{Name: name, Type: dns.CNAME, Value: targets[0]})
-			if isACM && s.scope.covers(cnameKey(name)) {
-				entries = append(entries, zone.entry(cnameKey(name)))
+			if isACM && s.scope.covers(ledger.CNAMEAt(name)) {
+				entries = append(entries, zone.entry(ledger.CNAMEAt(name)))
 			}
 		}
 	}
@@ -216,17 +217,9 @@ func (s *Survey) acmRecords() []Entry {
 
 // inParallel maps the items, and reports its progress.
 func inParallel[T, R any](ctx context.Context, s *Survey, doing string, items []T, do func(T) R) []R {
-	results := make([]R, len(items))
 	var begun atomic.Int64
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for i, item := range items {
-		group.Go(func() error {
-			s.engine.Log(ctx, fmt.Sprintf("%s %d of %d", doing, begun.Add(1), len(items)))
-			results[i] = do(item)
-			return nil
-		})
-	}
-	_ = group.Wait()
-	return results
+	return fanout.Map(items, atOnce, func(item T) R {
+		s.engine.Log(ctx, fmt.Sprintf("%s %d of %d", doing, begun.Add(1), len(items)))
+		return do(item)
+	})
 }

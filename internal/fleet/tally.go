@@ -68,8 +68,9 @@ func (t *tally) OtherAccounts() int { return len(lo.Uniq(t.otherAccounts)) }
 
 // Checked is how much a survey covered.
 type Checked struct {
-	Accounts            []string
-	Zones, Certificates int
+	Accounts     []string `json:"accounts"`
+	Zones        int      `json:"zones"`
+	Certificates int      `json:"certificates"`
 }
 
 // Checked counts only the accounts and certificates that the work so far has needed.

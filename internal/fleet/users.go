@@ -17,7 +17,7 @@ import (
 func (s *Survey) users(ctx context.Context, records []dns.Record) (map[dns.Record][]certs.Certificate, bool) {
 	subjects, followed := map[dns.Record]certs.Subject{}, true
 	for _, record := range lo.Filter(records, func(r dns.Record, _ int) bool { return r.Type == dns.CNAME }) {
-		resolved, err := s.checker.Resolve(ctx, record)
+		resolved, err := s.Checker.Resolve(ctx, record)
 		if err != nil && !renewal.OutOfReach(err) {
 			followed = false
 			s.gap(err)
@@ -37,7 +37,7 @@ func (s *Survey) users(ctx context.Context, records []dns.Record) (map[dns.Recor
 		}
 	}
 	find := func(recordsFor func(certs.ARN) []dns.Record) bool {
-		described, sawAll := s.describe(ctx, func(c certs.Summary) bool { return isLive(c) && len(recordsFor(c.ARN)) > 0 })
+		described, sawAll := s.describe(ctx, func(c certs.Summary) bool { return c.Live() && len(recordsFor(c.ARN)) > 0 })
 		for _, certificate := range described {
 			for _, record := range recordsFor(certificate.ARN) {
 				if len(certificate.Needs(subjects[record])) > 0 {

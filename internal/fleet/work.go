@@ -126,9 +126,9 @@ func (s *Survey) record(ctx context.Context, work *Work, result writer.Result) {
 	case errors.Is(result.Err, writer.ErrChangedSincePlan):
 		work.Outcome.Err, work.Skipped = nil, true
 	case result.Err != nil:
-		s.gap(&claims.PlaceError{Place: work.Place(), Doing: claims.Changing, Err: result.Err})
+		s.gap(&claims.PlaceError{Place: work.Place(), Doing: "changing", Err: result.Err})
 	case result.HostRefusal != nil:
-		s.gap(&claims.PlaceError{Place: work.Place(), Doing: claims.Changing, Err: result.HostRefusal})
+		s.gap(&claims.PlaceError{Place: work.Place(), Doing: "changing", Err: result.HostRefusal})
 	case result.Kept.Reason == ledger.KeptCheckFailed:
 		s.gap(result.Kept.Cause)
 	case result.Kept.Reason == ledger.KeptOtherAccount:

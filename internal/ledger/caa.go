@@ -19,9 +19,9 @@ type CAALoss struct {
 func (l CAALoss) Given(parent dns.AmazonRights) dns.AmazonRights {
 	switch {
 	case l.InheritedBefore:
-		return l.Rights.Without(dns.AllRights.Without(parent))
+		return l.Rights & parent
 	case l.InheritedAfter:
-		return l.Rights.Without(parent)
+		return l.Rights &^ parent
 	}
 	return l.Rights
 }
@@ -30,14 +30,14 @@ func (l CAALoss) Given(parent dns.AmazonRights) dns.AmazonRights {
 func lossBetween(before, after dns.Set, rules dns.Rules) CAALoss {
 	loss := CAALoss{InheritedBefore: !before.Exists(), InheritedAfter: !after.Exists()}
 	for _, unlisted := range [][]string{nil, rules.UnlistedCAA} {
-		had, has := dns.AllRights, dns.AmazonRights{}
+		had, has := dns.AllRights, dns.AmazonRights(0)
 		if before.Exists() {
 			had = dns.RightsUnder(slices.Concat(before.Values, unlisted))
 		}
 		if after.Exists() {
 			has = dns.RightsUnder(slices.Concat(after.Values, unlisted))
 		}
-		loss.Rights = loss.Rights.Or(had.Without(has))
+		loss.Rights |= had &^ has
 	}
 	return loss
 }
@@ -51,7 +51,7 @@ func (b *swapBuilder) judgeCAAAdd(step Step, sameClaim []dns.Record, in stepCont
 		alone.Values = append(slices.Clone(alone.Values), record.Stored())
 	}
 	query := UsageQuery{Record: step.Key.Record(), CAA: lossBetween(asRead, final, b.terms.Rules)}
-	if !query.CAA.Rights.Any() || !lossBetween(asRead, alone, b.terms.Rules).Rights.Any() {
+	if query.CAA.Rights == 0 || lossBetween(asRead, alone, b.terms.Rules).Rights == 0 {
 		return Outcome{}
 	}
 

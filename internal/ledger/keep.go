@@ -111,7 +111,7 @@ func (d draft) usageQuery(record dns.Record, who releaser, now time.Time) *Usage
 		Record: record, Account: d.sidecar.Account(), Named: who.from.certificates(), Regions: who.from.regions(),
 	}
 	if record.Type == dns.CAA {
-		if query.CAA = lossBetween(d.Set(), d.withoutRecord(record).Set(), d.Rules); query.CAA.Rights.Any() {
+		if query.CAA = lossBetween(d.Set(), d.withoutRecord(record).Set(), d.Rules); query.CAA.Rights != 0 {
 			return query // Nobody is excused: to drop a CAA value is no sign that a certificate is going.
 		}
 	}

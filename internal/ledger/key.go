@@ -37,6 +37,9 @@ func KeyOf(r dns.Record) Key {
 	return Key{Name: r.Name, Type: r.Type, Value: r.Value, digest: digest(r.Value, nameDigestLength)}
 }
 
+// CNAMEAt gives the key of the CNAME at a name.
+func CNAMEAt(name dns.Name) Key { return Key{Name: name, Type: dns.CNAME} }
+
 // KeyOfSidecar gives the key that a sidecar at this name would belong to.
 func KeyOfSidecar(name dns.Name) (Key, bool) {
 	if match := valuePrefix.FindStringSubmatch(string(name)); match != nil {

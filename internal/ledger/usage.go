@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,13 +39,6 @@ func (q UsageQuery) Counts(certificate CertRef, active bool) bool {
 // MayBeOwn reports whether an idle certificate is taken for the releaser's own, if it is the only one that counts.
 func (q UsageQuery) MayBeOwn(certificate CertRef) bool {
 	return q.anonymous && !slices.Contains(q.overstayed, certificate)
-}
-
-func (q UsageQuery) equal(other UsageQuery) bool {
-	return q.Record == other.Record && q.CAA == other.CAA && q.Account == other.Account &&
-		slices.Equal(q.Named, other.Named) && slices.Equal(q.Regions, other.Regions) &&
-		q.anonymous == other.anonymous && slices.Equal(q.excused, other.excused) &&
-		slices.Equal(q.overstayed, other.overstayed)
 }
 
 // Check says how far the search for certificates got.
@@ -87,7 +81,7 @@ type Dependent struct {
 }
 
 func (e Evidence) answers(query UsageQuery) bool {
-	return e.Check != NotChecked && e.UsageQuery.equal(query)
+	return e.Check != NotChecked && reflect.DeepEqual(e.UsageQuery, query)
 }
 
 // Objection says why the evidence keeps the record, if it does.

@@ -25,11 +25,8 @@ func (b block) certificateARN(origins []*origin) string {
 
 func (b block) arnOf(o *origin) string {
 	options, ok := o.expr.(*hclsyntax.ScopeTraversalExpr)
-	if !ok || len(o.steps) < 2 || o.steps[0] != awsCertificate {
+	if !ok || len(o.steps) < 2 || o.steps[0] != awsCertificate || o.in.module != b.module {
 		return ""
-	}
-	if o.in.module != b.module {
-		return b.givenCertificate()
 	}
 	certificates := b.module.all("resource", o.steps[:2]...)
 	if len(certificates) == 0 {
@@ -56,28 +53,6 @@ func (b block) arnOf(o *origin) string {
 		}
 	}
 	return ""
-}
-
-// givenCertificate gives the ARN in a variable that every caller sets to a whole certificate.
-func (b block) givenCertificate() string {
-	var arns []string
-	for _, expr := range within[*hclsyntax.ScopeTraversalExpr](b.Body) {
-		steps := names(expr.Traversal)
-		if len(steps) < 3 || steps[0] != "var" || steps[2] != "domain_validation_options" {
-			continue
-		}
-		isWhole := every(b.origins(&hclsyntax.ScopeTraversalExpr{Traversal: expr.Traversal[:2]}), func(o *origin) bool {
-			return len(o.steps) == 2 && o.steps[0] == awsCertificate
-		})
-		if !b.module.takesAnyType(steps[1]) || !isWhole {
-			return ""
-		}
-		arns = append(arns, "var."+steps[1]+".arn")
-	}
-	if len(lo.Uniq(arns)) != 1 {
-		return ""
-	}
-	return arns[0]
 }
 
 // issuersOf finds the configurations of hashicorp/aws that request the certificates behind some values.

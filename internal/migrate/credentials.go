@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/samber/lo"
 )
 
@@ -54,7 +55,7 @@ func readCredentials(provider block) (c credentials, err error) {
 			c.settings, base = append(c.settings, "\n"+b.source(b.Range())), append(base, b.source(b.Range()))
 		case b.is("endpoints") && len(b.arguments(endpoints)) > 0:
 			c.settings = append(c.settings, "\n"+blockText("endpoints", b.arguments(endpoints)...))
-			base = append(base, last(c.settings))
+			base = append(base, lo.LastOrEmpty(c.settings))
 		}
 	}
 	c.base = withoutLayout(base...)
@@ -75,7 +76,7 @@ func (c credentials) identity() string {
 func (c credentials) dnsRole(issuer credentials) string {
 	var lines []string
 	before, isSure := c, false
-	if role := last(c.roles); role.Block != nil {
+	if role := lo.LastOrEmpty(c.roles); role.Block != nil {
 		if role.is("dynamic") {
 			return ""
 		}
@@ -166,5 +167,6 @@ func blockText(header string, parts ...string) string {
 		text := strings.TrimLeft(part, "\n")
 		return part[:len(part)-len(text)] + indentStep + text
 	})
-	return formatted(header + " {\n" + strings.TrimLeft(strings.Join(lines, "\n"), "\n") + "\n}")
+	text := header + " {\n" + strings.TrimLeft(strings.Join(lines, "\n"), "\n") + "\n}"
+	return lo.Ternary(parses(text), string(hclwrite.Format([]byte(text))), text) // A template of Terragrunt's does not.
 }

@@ -85,7 +85,7 @@ func addAliases(list block, aliases []string) []edit {
 // appendToFile adds a block to the first of some files that is the module's own, or that can be created.
 func (m *module) appendToFile(text string, names ...string) edit {
 	for i := 0; ; i++ {
-		name := fmt.Sprintf("shared_%d_%s", i, last(names))
+		name := fmt.Sprintf("shared_%d_%s", i, lo.LastOrEmpty(names))
 		if i < len(names) {
 			name = names[i]
 		}

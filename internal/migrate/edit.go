@@ -80,19 +80,6 @@ func prefixLines(text, prefix string) string {
 	return strings.Join(lines, "\n")
 }
 
-// comments gives the comments in some parts of the file, each followed by the start of a new line.
-func (f *file) comments(parts ...hcl.Range) (lines string) {
-	for _, part := range parts {
-		tokens, _ := hclsyntax.LexConfig(part.SliceBytes(f.text), "", hcl.InitialPos)
-		for _, token := range tokens {
-			if token.Type == hclsyntax.TokenComment {
-				lines += strings.TrimSpace(string(token.Bytes)) + "\n" + f.indent(parts[0].Start.Byte)
-			}
-		}
-	}
-	return lines
-}
-
 // remove takes the lines of an argument or a block with it, unless something else is there too.
 func (f member) remove(r hcl.Range) edit {
 	from, to, text := r.Start.Byte, r.End.Byte, f.file.text
@@ -147,7 +134,7 @@ func (b block) addArguments(lines []string) []edit {
 	if len(lines) == 0 {
 		return nil
 	}
-	previous := last(b.attributes()).SrcRange
+	previous := lo.LastOrEmpty(b.attributes()).SrcRange
 	end := b.file.lineEnd(previous.End.Byte)
 	text := prefixLines(strings.Join(lines, "\n"), b.file.indent(previous.Start.Byte))
 	return []edit{b.insert(end+bytes.IndexByte(b.file.text[end:], '\n')+1, "\n"+text+"\n")}
@@ -164,7 +151,7 @@ func (f member) appendItem(object hclsyntax.Expression, text string) edit {
 	if len(items(object)) == 0 {
 		return f.insert(closing, text)
 	}
-	previous := last(items(object))
+	previous := lo.LastOrEmpty(items(object))
 	end := previous.ValueExpr.Range().End.Byte
 	if line := f.file.lineStart(closing); line > end && f.file.blank(line, closing) {
 		return f.insert(line, f.file.indent(previous.KeyExpr.Range().Start.Byte)+text+"\n")

@@ -83,25 +83,23 @@ func (t *Tree) Plan() Result {
 	for f, text := range changed {
 		result.Files[f.path] = text
 	}
+	result.Notes = w.notes(result.Files)
 	// A file that several modules link to counts once.
 	for _, s := range lo.UniqBy(sites, func(s *site) string { return s.place() + s.address() }) {
-		if s.err == nil {
-			result.Rewritten++
-		} else {
+		if s.err != nil {
 			left = append(left, Left{File: s.file.path, Line: s.line(), What: s.address(), Reason: s.err.Error()})
+			continue
+		}
+		result.Rewritten++
+		for _, note := range s.notes {
+			result.Notes = append(result.Notes, s.place()+": "+note)
 		}
 	}
 	result.Left = lo.UniqBy(left, func(l Left) Left { return Left{File: l.File, Line: l.Line, What: l.What} })
 	slices.SortStableFunc(result.Left, func(a, b Left) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	result.Terragrunt = lo.Map(lo.Uniq(w.generators), func(g *generator, _ int) Generate { return w.linesFor(g) })
-	result.Notes = w.notes(result.Files)
 	for _, dir := range t.skipped() {
 		result.Notes = append(result.Notes, fmt.Sprintf("The hidden folder %q was skipped. Run migrate on it too.", dir))
-	}
-	for _, s := range sites {
-		if s.err == nil && s.is("resource") && cmp.Or(s.expr("comment"), s.expr("tags")) != nil {
-			result.Notes = append(result.Notes, s.place()+": Records made from now on get no comment and no tags.")
-		}
 	}
 	return result
 }

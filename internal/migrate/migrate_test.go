@@ -212,7 +212,8 @@ func TestASiteThatCannotMoveIsLeftWholeAndNamed(t *testing.T) {
 		"dns.team_override.tf:1 overrides": beside("dns.team_override.tf", `resource "aws_route53_record" "a" { ttl = 5 }`),
 		"override.tf:1 overrides provider": {"a.tf": sound + root, "override.tf": `provider "aws" { profile = "dns" }`},
 
-		"b.tf.json is JSON": beside("b.tf.json", `{"output": {"a": {"value": "${aws_route53_record.a[\"x\"].fqdn}"}}}`),
+		"b.tf.json cannot be read in full": beside("b.tf.json",
+			`{"output": {"a": {"value": "${aws_route53_record.a[\"x\"].fqdn}"}}}`),
 
 		"says that it is generated": {"a.tf": "// TERRAMATE: GENERATED AUTOMATICALLY DO NOT EDIT\n" + sound},
 		"has a template beside it":  beside("a.tf.tmpl", ""),
@@ -351,8 +352,10 @@ func TestAHiddenFolderIsNamed(t *testing.T) {
 func TestWhatIsDroppedLeavesNoStaleComment(t *testing.T) {
 	after := migrated(t, files{"a.tf": replace(sound, "type ", "lifecycle {\nignore_changes = [\n# One.\nttl]\n}\ntype ") +
 		"import {\n# Two.\nto = aws_route53_record.a\nid = \"#3\" // Three.\n}\n"})["a.tf"]
-	assert.Contains(t, after, "# One.\ncreate_before_destroy = true\n")
-	assert.NotRegexp(t, "Two|Three", after)
+	assert.Contains(t, after, "{\ncreate_before_destroy = true\n")
+	assert.NotRegexp(t, "One|Two|Three", after)
+	after = migrated(t, files{"a.tf": root + replace(call, `acm/aws"`, `acm/aws" # v6.3.0`)})["a.tf"]
+	assert.Contains(t, after, "\"./modules/acm\"\n")
 	after = migrated(t, files{"a.tf": replace(sound, "type ", "# Four.\nallow_overwrite = true # Five.\ntype ")})["a.tf"]
 	assert.NotRegexp(t, "Four|Five", after)
 
@@ -392,7 +395,7 @@ func TestAWholeRecordIsFollowedIntoOtherModules(t *testing.T) {
 }
 
 func TestABrokenFileStopsOnlyItsOwnModule(t *testing.T) {
-	result := plan(t, files{"good/a.tf": sound, "bad/a.tf": sound, "bad/b.tf.json": "{", "bad/c.tf": "-> ."}, options)
+	result := plan(t, files{"good/a.tf": sound, "bad/a.tf": sound, "bad/b.tf.json": `{"module": {}}`, "bad/c.tf": "-> ."}, options)
 	assert.Equal(t, []string{"good/a.tf", "good/versions.tf"}, slices.Sorted(maps.Keys(result.changed)))
 	assert.Len(t, result.Left, 3)
 }
@@ -404,7 +407,7 @@ func TestOnlyARootGetsAProviderBlock(t *testing.T) {
 		{"b.tf", "provider \"aws\" {\nalias = \"us\"\nregion = \"us-east-1\"\n}"}: false,
 		{"b.tf", root}: true,
 		{"b.tf", "terraform {\nbackend \"s3\" {}\n}"}: true,
-		{"b.tf.json", `{"terraform": {"cloud": {}}}`}: true,
+		{"b.tf", "terraform {\ncloud {}\n}"}:          true,
 		{".terraform.lock.hcl", ""}:                   true,
 	} {
 		result := plan(t, files{"a.tf": sound, evidence[0]: evidence[1]}, options)

@@ -84,7 +84,7 @@ func (m *module) add(entry Path, f *file) {
 			m.blocks = append(m.blocks, block{Block: b, member: added})
 			for i := range len(b.Labels) + 1 {
 				header := b.Type + " " + strings.Join(b.Labels[:i], " ")
-				m.byHeader[header] = append(m.byHeader[header], last(m.blocks))
+				m.byHeader[header] = append(m.byHeader[header], lo.LastOrEmpty(m.blocks))
 			}
 		}
 	}

@@ -135,9 +135,12 @@ func (s *site) rewriteCall(r replacement) error {
 		}
 	}
 	passing, err := pass(s.block, config{provider: "aws"})
+	old := s.expr("source").Range()
+	if end := s.file.lineEnd(old.End.Byte); end < s.CloseBraceRange.Start.Byte {
+		old.End.Byte = end // A comment there is about the old source.
+	}
 	s.edits = slices.Concat(passing, s.addArguments(added), s.removeArguments("version"),
-		s.dropImports("module", s.name(), "aws_route53_record"),
-		[]edit{s.replace(s.expr("source").Range(), quoted(source))})
+		s.dropImports("module", s.name(), "aws_route53_record"), []edit{s.replace(old, quoted(source))})
 	return err
 }
 
@@ -146,14 +149,6 @@ func (b block) checkCall(r replacement) error {
 		if !r.takes(argument) {
 			return fmt.Errorf("it sets %s, which %s does not take; write the module to a new folder, "+
 				"and if that does not take it either, remove it", argument, r.source)
-		}
-	}
-	for _, reader := range b.module.blocks {
-		for _, read := range attributeReads(reader) {
-			// Version 2 put this_ before the names of some outputs, and an old copy of the replacement lacks those.
-			if strings.HasPrefix(read.name, "this_acm_") && len(r.all("output", read.name)) == 0 {
-				return fmt.Errorf("%s reads %s, which %s does not give; update that", reader.place(), read.name, r.source)
-			}
 		}
 	}
 	return nil

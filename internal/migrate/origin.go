@@ -24,9 +24,9 @@ type origin struct {
 // field is the attribute that is read last. Those of App Runner's records go by the names that ACM gives them.
 func (o *origin) field() string {
 	if o.isAppRunners() {
-		return "resource_record_" + last(o.steps)
+		return "resource_record_" + lo.LastOrEmpty(o.steps)
 	}
-	return last(o.steps)
+	return lo.LastOrEmpty(o.steps)
 }
 
 func (o *origin) isAppRunners() bool { return appRunnerField.MatchString(strings.Join(o.steps, ".")) }

@@ -1,9 +1,11 @@
 package migrate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -71,11 +73,17 @@ func (s *site) rewriteRecord(via config) error {
 		return err
 	}
 	targets := s.origins(s.target())
+	isAppRunners := every(optionSources(targets), (*origin).isAppRunners)
 	var added []string
 	if arn := s.certificateARN(targets); arn != "" {
 		added = append(added, "certificate_arn = "+arn)
+	} else if !isAppRunners {
+		s.notes = append(s.notes, "It got no certificate_arn, so a destroy may keep its records. Set that by hand.")
 	}
-	if every(optionSources(targets), (*origin).isAppRunners) {
+	if cmp.Or(s.expr("comment"), s.expr("tags")) != nil {
+		s.notes = append(s.notes, "Records made from now on get no comment and no tags.")
+	}
+	if isAppRunners {
 		added = append(added, "keep_if_in_use = false # App Runner's certificate is not in this account's ACM.")
 	}
 	if s.ownsZone() {
@@ -142,24 +150,20 @@ func (b block) targetToValue() []edit {
 	if b.file.text[attribute.NameRange.End.Byte] == '=' {
 		rename.text = "value"
 	}
-	list, isList := attribute.Expr.(*hclsyntax.TupleConsExpr)
-	switch {
-	case attribute.Name != "records":
+	if attribute.Name != "records" {
 		return []edit{rename}
-	case !isList || len(list.Exprs) != 1:
-		// records is a set, so its list may repeat the target, as that of a name and its wildcard does.
-		return append(b.wrap(attribute.Expr.Range(), "one(toset(", "))"), rename)
 	}
-
-	// The brackets go, and the comments inside them move to the line above.
-	value := list.Exprs[0].Range()
-	before := hcl.Range{Start: list.SrcRange.Start, End: value.Start}
-	after := hcl.Range{Start: value.End, End: list.SrcRange.End}
-	rename.text = b.file.comments(before, after) + rename.text
-	if _, problems := hclsyntax.ParseConfig([]byte("a = "+b.source(value)), "", hcl.InitialPos); problems.HasErrors() {
-		return []edit{rename, b.replace(before, "("), b.replace(after, ")")} // Its line breaks need the brackets.
+	// The brackets go, unless a comment or a line break needs them.
+	if list, isList := attribute.Expr.(*hclsyntax.TupleConsExpr); isList && len(list.Exprs) == 1 {
+		value := list.Exprs[0].Range()
+		before, after := hcl.Range{Start: list.SrcRange.Start, End: value.Start},
+			hcl.Range{Start: value.End, End: list.SrcRange.End}
+		if parses("a = "+b.source(value)) && strings.Trim(b.source(before)+b.source(after), "[], \t\r\n") == "" {
+			return []edit{rename, b.replace(before, ""), b.replace(after, "")}
+		}
 	}
-	return []edit{rename, b.replace(before, ""), b.replace(after, "")}
+	// records is a set, so its list may repeat the target, as that of a name and its wildcard does.
+	return append(b.wrap(attribute.Expr.Range(), "one(toset(", "))"), rename)
 }
 
 // createFirst keeps a record that a rotation drops until the old certificate has gone.
@@ -173,7 +177,7 @@ func (b block) createFirst() []edit {
 		return append(lifecycle.removeArguments("ignore_changes"), b.replace(setting.Range(), "true"))
 	}
 	if ignored := lifecycle.Body.Attributes["ignore_changes"]; ignored != nil {
-		return []edit{b.replace(ignored.SrcRange, b.file.comments(ignored.SrcRange)+line)}
+		return []edit{b.replace(ignored.SrcRange, line)}
 	}
 	return lifecycle.appendLines(line)
 }

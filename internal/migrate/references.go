@@ -32,7 +32,7 @@ func (s *site) renameReferences() (edits []edit, err error) {
 					edits = append(edits, b.replace(expr.Traversal[0].SourceRange(), sharedRecord))
 				}
 			}
-			// Old configurations and JSON quote what they depend on.
+			// Old configurations quote what they depend on.
 			for _, text := range within[*hclsyntax.LiteralValueExpr](attribute.Expr) {
 				if attribute.Name == "depends_on" && textOf(text.Val) == s.address() {
 					edits = append(edits, b.replace(text.SrcRange, sharedRecord+"."+s.name()))

@@ -67,7 +67,8 @@ func (m *module) route(c config) ([]need, error) {
 		at := needs[i]
 		for _, f := range at.module.members {
 			if f.file.broken != nil {
-				return nil, fmt.Errorf("%s cannot be read in full, and may concern it; fix that file first", f.entry)
+				return nil, fmt.Errorf("%s cannot be read in full, and may concern it; mend that file first, or move the site "+
+					"by hand", f.entry)
 			}
 		}
 		if len(at.module.originals(at.config)) > 0 {

@@ -91,3 +91,18 @@ func TestOneDNSProviderForTwoAccountsCertificatesIsNoted(t *testing.T) {
 	says(t, result.changed["a.tf"], "may not see every certificate")
 	says(t, fmt.Sprint(result.Notes), "each account's certificates")
 }
+
+func TestJSONIsNamedOnlyIfItMayMatter(t *testing.T) {
+	says(t, migrated(t, files{"a.tf": root + sound, "b.tf.json": `{"terraform": {"cloud": {}}}`})["a.tf"], "moved {")
+	for _, text := range []string{`{"module": {"a": {"source": "../a"}}}`, `{"resource": {"aws_route53_record": {}}}`} {
+		result := plan(t, files{"a/a.tf": sound, "b/b.tf.json": text}, options)
+		require.Len(t, result.Left, 1)
+		says(t, fmt.Sprint(result.Left), "b/b.tf.json", "change it by hand")
+	}
+}
+
+func TestARecordThatGetsNoARNIsNoted(t *testing.T) {
+	assert.Empty(t, plan(t, files{"a.tf": root + sound}, options).Notes)
+	given := "variable \"given\" {}\n" + replace(record, "aws_acm_certificate.a.", "var.given.")
+	says(t, fmt.Sprint(plan(t, files{"a.tf": root + given}, options).Notes), "a.tf:3: It got no certificate_arn")
+}

@@ -46,6 +46,8 @@ type site struct {
 	edits []edit
 	// needs lead up to the configurations that wrote the records, and issuers to those that hold the certificate.
 	needs, issuers []need
+	// notes say what to look out for, once it is rewritten.
+	notes []string
 	// err says why the site is left as it is.
 	err error
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/samber/lo"
 )
 
 const deletePreexisting = "delete_preexisting = true # The zone cannot be destroyed while it holds the record."
@@ -102,7 +103,7 @@ func plainName(text string) string { return strings.TrimSuffix(strings.ToLower(t
 // ending gives the constant text at the end of a string.
 func ending(o *origin) string {
 	if template, ok := o.expr.(*hclsyntax.TemplateExpr); ok {
-		return constant(last(template.Parts))
+		return constant(lo.LastOrEmpty(template.Parts))
 	}
 	return o.text()
 }
@@ -127,9 +128,9 @@ func (b block) zoneName() (expression, text string) {
 			text = names[0].text()
 		}
 	}
-	if stepName(last(id.Traversal)) != o.field() {
+	if stepName(lo.LastOrEmpty(id.Traversal)) != o.field() {
 		return "", text // The instance is picked by an expression, which may mean nothing in the record.
 	}
-	instance := hcl.Range{Start: id.SrcRange.Start, End: last(id.Traversal).SourceRange().Start}
+	instance := hcl.Range{Start: id.SrcRange.Start, End: lo.LastOrEmpty(id.Traversal).SourceRange().Start}
 	return o.in.source(instance) + "." + attribute, text
 }

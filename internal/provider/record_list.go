@@ -8,10 +8,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fleet"
 	"terraform-provider-shared/internal/provider/input"
 	"terraform-provider-shared/internal/provider/messages"
 	"terraform-provider-shared/internal/provider/schemas"
 	"terraform-provider-shared/internal/provider/state"
+	"terraform-provider-shared/internal/zones"
 )
 
 func (*recordResource) ListResourceConfigSchema(
@@ -27,25 +31,21 @@ func (r *recordResource) List(ctx context.Context, req list.ListRequest, stream 
 	if zoneID.IsUnknown() {
 		diags.AddAttributeError(path.Root("zone_id"), "Zone not known yet", "Give a zone_id that is known, or none.")
 	}
+	var found []fleet.Entry
+	if !diags.HasError() {
+		found = r.survey(ctx, input.ZoneID.Read(zoneID), &diags)
+	}
 	if diags.HasError() {
 		stream.Results = list.ListResultsStreamDiagnostics(diags)
 		return
 	}
 
 	stream.Results = func(yield func(list.ListResult) bool) {
-		ctx, cancel := context.WithTimeout(ctx, state.DefaultTimeouts[messages.Reading])
-		defer cancel()
-		for found, err := range r.engine.List(ctx, input.ZoneID.Read(zoneID)) {
-			if err != nil {
-				detail := messages.Paragraphs(messages.Sentence(err), messages.Advice(err))
-				yield(list.ListResult{
-					Diagnostics: diag.Diagnostics{diag.NewErrorDiagnostic("Cannot list the records", detail)},
-				})
-				return
-			}
-			model := state.Unclaimed(found.Record, found.TTL)
+		for _, entry := range found {
+			record, _ := entry.Pair.Find()
+			model := state.Unclaimed(claims.Record{Zone: entry.Zone.ID, Record: record}, entry.Pair.Set().TTL)
 			result := req.NewListResult(ctx)
-			result.DisplayName = found.Place().Key.String()
+			result.DisplayName = entry.Pair.Key.String()
 			result.Diagnostics.Append(result.Identity.Set(ctx, model.Identity())...)
 			if req.IncludeResource {
 				result.Diagnostics.Append(result.Resource.Set(ctx, model.Object())...)
@@ -55,4 +55,24 @@ func (r *recordResource) List(ctx context.Context, req list.ListRequest, stream 
 			}
 		}
 	}
+}
+
+// survey reads one zone, or with no id every public zone, as the commands do.
+func (r *recordResource) survey(ctx context.Context, id dns.ZoneID, diags *diag.Diagnostics) []fleet.Entry {
+	ctx, cancel := context.WithTimeout(ctx, state.DefaultTimeouts[messages.Reading])
+	defer cancel()
+
+	var scope fleet.Scope
+	if selector, err := zones.ParseSelector(string(id)); err == nil {
+		scope.Zones = []zones.Selector{selector}
+	} else if id != "" {
+		diags.AddError("Cannot list the records", messages.Sentence(err))
+		return nil
+	}
+	survey := fleet.New(r.engine)
+	survey.Read(ctx, scope)
+	if gaps := survey.Gaps(); len(gaps) > 0 {
+		diags.AddError("Cannot list the records", messages.Paragraphs(messages.Sentence(gaps[0]), messages.Advice(gaps[0])))
+	}
+	return survey.Records()
 }

@@ -20,13 +20,13 @@ const gcPercent = 300
 
 // Serve runs the plugin until Terraform stops it.
 func Serve(version string) error {
-	served := newServer(version)
+	served := NewServer(version)
 	// Terraform drops a plugin's log unless one of these is set, and making it is much of a plan's cost.
 	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER") == "" {
 		for _, variable := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_FRAMEWORK"} {
 			_ = os.Setenv(variable, cmp.Or(os.Getenv(variable), "off"))
 		}
-		served = unloggedServer{frameworkServer: served}
+		served = unloggedServer{Server: served}
 	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
@@ -42,25 +42,24 @@ func ServeForDebugger(version string) error {
 }
 
 // NewServer gives the provider as Terraform sees it.
-func NewServer(version string) tfprotov6.ProviderServer { return newServer(version) }
-
-func newServer(version string) frameworkServer {
-	return server{frameworkServer: providerserver.NewProtocol6(New(version))().(frameworkServer)}
+func NewServer(version string) Server {
+	return server{Server: providerserver.NewProtocol6(New(version))().(Server)}
 }
 
-type frameworkServer interface {
+// Server is all that the framework serves.
+type Server interface {
 	tfprotov6.ProviderServer
 	tfprotov6.ListResourceServer
 }
 
-type server struct{ frameworkServer }
+type server struct{ Server }
 
 // GetProviderSchema declares fqdns as the set that it is. The framework is told that it is a list, because it compares
 // every pair of a set's elements in every call. Both types are encoded alike, in the protocol and in a state.
 func (s server) GetProviderSchema(
 	ctx context.Context, req *tfprotov6.GetProviderSchemaRequest,
 ) (*tfprotov6.GetProviderSchemaResponse, error) {
-	resp, err := s.frameworkServer.GetProviderSchema(ctx, req)
+	resp, err := s.Server.GetProviderSchema(ctx, req)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func (c Checker) AssessQuietly(ctx context.Context, certificate certs.Certificat
 // looksWrong reports whether what the zones show would be a fault, unless something outside them puts it right.
 func (n NameFacts) looksWrong() bool {
 	return n.Proof.Record.Name != "" && !n.View.Trail.Arrives(n.Proof.Record) ||
-		!dns.AllowsAmazon(n.View.CAA.Set.Values, n.Proof.Wildcard())
+		!dns.RightsUnder(n.View.CAA.Set.Values).Cover(n.Proof.Domain)
 }
 
 // Diagnose says, name by name, why ACM has not validated a certificate, whether or not that is in use.
@@ -133,7 +133,7 @@ func (w Witness) view(ctx context.Context, proof certs.Proof) View {
 	if wanted.Name == "" {
 		return View{CAA: w.FindCAA(ctx, proof.Domain)}
 	}
-	w.nearby = []dns.Name{wanted.Name, cnameSidecar(wanted.Name)}
+	w.nearby = []dns.Name{wanted.Name, ledger.CNAMEAt(wanted.Name).Sidecar()}
 	view := View{Trail: w.Follow(ctx, wanted.Name), CAA: w.FindCAA(ctx, proof.Domain)}
 	if view.Trail.Arrives(wanted) {
 		return view

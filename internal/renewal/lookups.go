@@ -102,7 +102,7 @@ func (w Witness) FindCAA(ctx context.Context, domain dns.Name) (found CAA) {
 
 // servedCAA asks the resolver if the values that a host may add would change the result.
 func (w Witness) servedCAA(ctx context.Context, last Hop, domain dns.Name) (dns.Set, error) {
-	set, wildcard := last.find(dns.CAA), domain != domain.Base()
+	set := last.find(dns.CAA)
 	if !set.Exists() && last.Target() != "" {
 		return set, fmt.Errorf("the CNAMEs at %s are a loop, or too long a chain", last.Name)
 	} else if !set.Exists() || last.Zone.Zone == nil {
@@ -110,7 +110,7 @@ func (w Witness) servedCAA(ctx context.Context, last Hop, domain dns.Name) (dns.
 	}
 	withAdded := set
 	withAdded.Values = slices.Concat(set.Values, last.Zone.Rules().UnlistedCAA)
-	if dns.AllowsAmazon(set.Values, wildcard) == dns.AllowsAmazon(withAdded.Values, wildcard) {
+	if dns.RightsUnder(set.Values).Cover(domain) == dns.RightsUnder(withAdded.Values).Cover(domain) {
 		return set, nil
 	}
 	unshown := dns.Errorf(ErrUnshown, "the host of zone %s may add values to the set at %s", last.Zone.Info, set.Name)

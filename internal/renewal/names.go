@@ -84,7 +84,7 @@ func judgeView(proof certs.Proof, view View) (problems []Problem) {
 	switch caa := view.CAA; {
 	case caa.Err != nil:
 		problems = append(problems, unseen("the CAA set of "+string(proof.Domain.Base()), caa.Err))
-	case !dns.AllowsAmazon(caa.Set.Values, proof.Wildcard()):
+	case !dns.RightsUnder(caa.Set.Values).Cover(proof.Domain):
 		problems = append(problems, forbidden(proof.Domain, caa.Set))
 	}
 	return problems

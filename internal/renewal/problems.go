@@ -190,7 +190,7 @@ func forbidden(domain dns.Name, set dns.Set) Problem {
 	needed := dns.AmazonValue(set.Values, domain)
 	step := fmt.Sprintf("Add %s to that set.", needed)
 	for _, value := range set.Canonical() {
-		if !dns.AllowsAmazon([]string{value, needed}, domain != domain.Base()) {
+		if !dns.RightsUnder([]string{value, needed}).Cover(domain) {
 			step = fmt.Sprintf("Remove %.100s from that set: a critical tag that Amazon does not know forbids it.", value)
 		}
 	}

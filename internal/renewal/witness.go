@@ -120,7 +120,7 @@ func (w Witness) readZone(ctx context.Context, zone zones.Listed, name dns.Name,
 	read, err := zone.Read(ctx, []dns.Name{name}, w.Freshness)
 	sets := read[name]
 	if err == nil && len(sets) == 0 {
-		sets, err = zone.WildcardOver(ctx, name, append(slices.Clone(w.nearby), cnameSidecar(name)))
+		sets, err = zone.WildcardOver(ctx, name, append(slices.Clone(w.nearby), ledger.CNAMEAt(name).Sidecar()))
 	}
 	if err == nil && zone.Rules().MayFlatten {
 		zone.Info, err = zone.Apex(ctx)
@@ -135,8 +135,4 @@ func (w Witness) readZone(ctx context.Context, zone zones.Listed, name dns.Name,
 		}
 	}
 	return Hop{Name: name, Zone: zone, Sets: read[name]}, nil
-}
-
-func cnameSidecar(name dns.Name) dns.Name {
-	return ledger.KeyOf(dns.Record{Name: name, Type: dns.CNAME}).Sidecar()
 }

@@ -17,7 +17,6 @@ import (
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
-	"terraform-provider-shared/internal/writer"
 	"terraform-provider-shared/internal/zones"
 )
 
@@ -98,11 +97,8 @@ func ConnectAccounts(ctx context.Context, s Settings, reach Reach) (*Accounts, e
 	}
 	own.Host = own.hosts[0]
 	own.optional = slices.ContainsFunc(routes, func(route zones.Route) bool { return route.Kind == "" })
-	resolver := s.resolver()
-	resolver.KeepAnswers()
-	directory := zones.New(resolver.NameServers, append(routes, zones.Route{Host: own})...)
-	engine := claims.New(directory, accounts[0].Catalog, resolver, writer.Options{Log: s.Log})
-	engine.Accounts = slices.Concat(accounts, skipped)
+	engine := s.engine(routes, own, slices.Concat(accounts, skipped))
+	engine.Resolver.KeepAnswers()
 	return &Accounts{Engine: engine, own: own}, nil
 }
 

@@ -4,6 +4,8 @@ package setup
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -15,6 +17,7 @@ import (
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/hosts/route53"
 	"terraform-provider-shared/internal/publicdns"
+	"terraform-provider-shared/internal/text"
 	"terraform-provider-shared/internal/writer"
 	"terraform-provider-shared/internal/zones"
 )
@@ -71,21 +74,23 @@ func Connect(ctx context.Context, s Settings) (*claims.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	routes = append(routes, zones.Route{Host: paces.route53(config, s.AWS.Account())})
-	resolver := s.resolver()
-	directory := zones.New(resolver.NameServers, routes...)
-	return claims.New(directory, s.catalog(config), resolver, writer.Options{Log: s.Log}), nil
+	return s.engine(routes, paces.route53(config, s.AWS.Account()), certs.Accounts{{Catalog: s.catalog(config)}}), nil
 }
 
 func (s Settings) catalog(config aws.Config) *certs.Catalog {
 	return certs.NewCatalog(acm.New(config), s.Policy)
 }
 
-func (s Settings) resolver() *publicdns.Resolver {
+// engine takes the first account for the credentials' own, whose zones are at own.
+func (s Settings) engine(routes []zones.Route, own dns.Host, accounts certs.Accounts) *claims.Engine {
+	resolver := publicdns.New(s.Resolver)
 	if s.ResolverExchange != nil {
-		return publicdns.Through(s.ResolverExchange)
+		resolver = publicdns.Through(s.ResolverExchange)
 	}
-	return publicdns.New(s.Resolver)
+	directory := zones.New(resolver.NameServers, append(routes, zones.Route{Host: own})...)
+	engine := claims.New(directory, accounts[0].Catalog, resolver, writer.Options{Log: s.Log})
+	engine.Accounts = accounts
+	return engine
 }
 
 // routes gives all but the default one.
@@ -128,4 +133,24 @@ func (p paces) route53(config aws.Config, account string) dns.Host {
 		p[account] = route53.NewPace()
 	}
 	return route53.New(config, p[account])
+}
+
+// The variables that both the provider and the commands read.
+const (
+	RegionsVariable  = "SHARED_CERTIFICATE_REGIONS"
+	ResolverVariable = "SHARED_RESOLVER"
+	DNSRoleVariable  = "SHARED_DNS_ROLE_ARN"
+)
+
+// FromEnvironment gives a setting, or if that is not set what a variable says.
+func FromEnvironment[T any](variable string, set bool, setting T, parse func(string) (T, error)) (T, error) {
+	typed := text.Trim(os.Getenv(variable))
+	if set || typed == "" {
+		return setting, nil
+	}
+	parsed, err := parse(typed)
+	if err != nil {
+		return parsed, fmt.Errorf("in %s, %w", variable, err)
+	}
+	return parsed, nil
 }

@@ -11,6 +11,7 @@ import (
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/memo"
+	"terraform-provider-shared/internal/wait"
 )
 
 // Zone is a zone under one route. There is one value for each. Its reads name it in their errors.
@@ -38,11 +39,11 @@ type snapshot struct {
 	err error
 }
 
-func (z *Zone) unread(cause error) error {
+func (z *Zone) unread(ctx context.Context, cause error) error {
 	if cause == nil {
 		return nil
 	}
-	return dns.AtHost(z.ID.Kind(), dns.Errorf(ErrUnread, "reading zone %s: %w", z.ID, cause))
+	return dns.AtHost(z.ID.Kind(), dns.Errorf(ErrUnread, "reading zone %s: %w", z.ID, wait.Explain(ctx, cause)))
 }
 
 // Snapshot reads the whole zone. From then on, that read answers every cached one, however long the run takes.
@@ -65,7 +66,7 @@ func (z *Zone) Read(ctx context.Context, names []dns.Name, freshness dns.Freshne
 		return taken.sets.Only(names...), taken.err
 	}
 	sets, err := z.Zone.Read(ctx, names, freshness)
-	return sets, z.unread(err)
+	return sets, z.unread(ctx, err)
 }
 
 // Apex implements [dns.Zone].
@@ -74,13 +75,13 @@ func (z *Zone) Apex(ctx context.Context) (dns.ZoneInfo, error) {
 		return taken.apex, taken.err
 	}
 	info, err := z.Zone.Apex(ctx)
-	return info, z.unread(err)
+	return info, z.unread(ctx, err)
 }
 
 // Describe implements [dns.Zone].
 func (z *Zone) Describe(ctx context.Context, freshness dns.Freshness) (dns.ZoneInfo, error) {
 	info, err := z.Zone.Describe(ctx, freshness)
-	return info, z.unread(err)
+	return info, z.unread(ctx, err)
 }
 
 // description is for the name servers and the kind of a zone, which never change. Whoever may not ask gets neither.

@@ -10,12 +10,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/aws/smithy-go"
-	"github.com/samber/lo"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/acm"
 	"github.com/aws/aws-sdk-go-v2/service/acm/types"
+	"github.com/aws/smithy-go"
+	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
@@ -147,4 +146,26 @@ func toSummary(listed types.CertificateSummary) (certs.Summary, error) {
 		summary.Domains = append(summary.Domains, name.Base())
 	}
 	return summary, err
+}
+
+// replyChecks say what a success from ACM must hold. The SDK leaves a list nil only if the reply lacks its field.
+var replyChecks = []calls.Option{
+	calls.Expect(func(_ *acm.ListCertificatesInput, out *acm.ListCertificatesOutput) bool {
+		return out.CertificateSummaryList != nil
+	}),
+	calls.Expect(describesWhatWasAsked),
+	calls.Expect(func(
+		_ *acm.ListCertificateDomainValidationsInput, out *acm.ListCertificateDomainValidationsOutput,
+	) bool {
+		return out.DomainValidationSummaryList != nil
+	}),
+}
+
+func describesWhatWasAsked(in *acm.DescribeCertificateInput, out *acm.DescribeCertificateOutput) bool {
+	detail := out.Certificate
+	if detail == nil || aws.ToString(detail.CertificateArn) != aws.ToString(in.CertificateArn) || detail.Status == "" {
+		return false
+	}
+	// With no names, a certificate would seem to need no record.
+	return detail.DomainName != nil || len(detail.SubjectAlternativeNames) > 0 || !isPublic(detail.Type)
 }

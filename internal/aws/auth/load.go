@@ -102,17 +102,11 @@ func (s Settings) loadOptions() ([]func(*config.LoadOptions) error, error) {
 		options = append(options, config.WithSharedCredentialsFiles(expandPaths(s.CredentialsFiles)))
 	}
 	if s.UseFIPS != nil {
-		state := aws.FIPSEndpointStateDisabled
-		if *s.UseFIPS {
-			state = aws.FIPSEndpointStateEnabled
-		}
+		state := lo.Ternary(*s.UseFIPS, aws.FIPSEndpointStateEnabled, aws.FIPSEndpointStateDisabled)
 		options = append(options, config.WithUseFIPSEndpoint(state))
 	}
 	if s.SkipMetadata != nil {
-		state := imds.ClientEnabled
-		if *s.SkipMetadata {
-			state = imds.ClientDisabled
-		}
+		state := lo.Ternary(*s.SkipMetadata, imds.ClientDisabled, imds.ClientEnabled)
 		options = append(options, config.WithEC2IMDSClientEnableState(state))
 	}
 	if s.CABundle != "" {
@@ -179,4 +173,25 @@ func expandPath(path string) string {
 
 func expandPaths(paths []string) []string {
 	return lo.Map(paths, func(path string, _ int) string { return expandPath(path) })
+}
+
+const (
+	// defaultRegion serves users who have no region to give: Route 53 is
+	// global, and a certificate's ARN names its own.
+	defaultRegion = "us-east-1"
+	// metadataLimit is what asking costs on a machine that is no instance. An instance answers in milliseconds, but
+	// in a container the SDK first waits half a second for a session token that may never come.
+	metadataLimit = time.Second
+)
+
+// fallbackRegion is the region of the EC2 instance that we run on, or else the default.
+func fallbackRegion(ctx context.Context, cfg aws.Config) string {
+	ctx, cancel := context.WithTimeout(ctx, metadataLimit)
+	defer cancel()
+	client := imds.NewFromConfig(cfg, func(o *imds.Options) { o.Retryer = aws.NopRetryer{} })
+	instance, err := client.GetRegion(ctx, nil)
+	if err != nil || instance.Region == "" {
+		return defaultRegion
+	}
+	return instance.Region
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/aws-sdk-go-v2/service/sts/types"
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/text"
@@ -29,8 +30,8 @@ func Assume(cfg aws.Config, role Role) aws.Config {
 	arn := string(role.RoleARN)
 	source := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(cfg), arn, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName, o.Duration = role.Name, role.Duration
-		o.Policy, o.PolicyARNs = optional(role.Policy), role.policies()
-		o.ExternalID, o.SourceIdentity = optional(role.ExternalID), optional(role.SourceIdentity)
+		o.Policy, o.PolicyARNs = lo.EmptyableToPtr(role.Policy), role.policies()
+		o.ExternalID, o.SourceIdentity = lo.EmptyableToPtr(role.ExternalID), lo.EmptyableToPtr(role.SourceIdentity)
 		o.TransitiveTagKeys = role.TransitiveTagKeys
 		for key, value := range role.Tags {
 			o.Tags = append(o.Tags, types.Tag{Key: &key, Value: &value})
@@ -55,7 +56,7 @@ func assumeWithWebIdentity(cfg aws.Config, web WebIdentity) (aws.Config, error) 
 	client := sts.NewFromConfig(cfg)
 	source := stscreds.NewWebIdentityRoleProvider(client, arn, token, func(o *stscreds.WebIdentityRoleOptions) {
 		o.RoleSessionName, o.Duration = cmp.Or(web.Name, env.RoleSessionName), web.Duration
-		o.Policy, o.PolicyARNs = optional(web.Policy), web.policies()
+		o.Policy, o.PolicyARNs = lo.EmptyableToPtr(web.Policy), web.policies()
 	})
 	cfg.Credentials = explainedCredentials{
 		source:  aws.NewCredentialsCache(source),
@@ -93,10 +94,17 @@ func (s Session) policies() []types.PolicyDescriptorType {
 	return policies
 }
 
-// optional leaves a parameter out when it is empty, since STS refuses an empty one.
-func optional(parameter string) *string {
-	if parameter == "" {
-		return nil
-	}
-	return &parameter
+// stsReplyChecks say what a success from STS must hold. The SDK panics on a role's reply that has no key.
+var stsReplyChecks = []calls.Option{
+	calls.Expect(func(_ *sts.GetCallerIdentityInput, out *sts.GetCallerIdentityOutput) bool {
+		return out.Account != nil
+	}),
+	calls.Expect(func(_ *sts.AssumeRoleInput, out *sts.AssumeRoleOutput) bool { return isWhole(out.Credentials) }),
+	calls.Expect(func(_ *sts.AssumeRoleWithWebIdentityInput, out *sts.AssumeRoleWithWebIdentityOutput) bool {
+		return isWhole(out.Credentials)
+	}),
+}
+
+func isWhole(c *types.Credentials) bool {
+	return c != nil && c.AccessKeyId != nil && c.SecretAccessKey != nil && c.SessionToken != nil && c.Expiration != nil
 }

@@ -12,18 +12,10 @@ import (
 const maxOperations = 200
 
 func (*zone) Fit(swaps []dns.Swap) int {
-	operations := 0
-	for i, swap := range swaps {
-		for _, edit := range withAnchors(swap) {
-			goneIDs, newValues := difference(edit)
-			operations += len(goneIDs) + len(newValues)
-		}
-		operations += 2 * len(versions(swap)) // A delete and a post.
-		if operations > maxOperations {
-			return i
-		}
-	}
-	return len(swaps)
+	return dns.FitWithin(swaps, dns.Size{Values: maxOperations}, func(swap dns.Swap) dns.Size {
+		b := newBatch(withAnchors(swap))
+		return dns.Size{Values: len(b.Deletes) + len(b.Posts) + 2*len(versions(swap))} // A version is deleted and posted.
+	})
 }
 
 // withAnchors gives the changes of a swap, with an anchor in each sidecar that stays. An anchor that is missing

@@ -83,8 +83,9 @@ func TestTheRulesTellWhatCloudflareAddsToACAASet(t *testing.T) {
 		sets, err := zone.Read(t.Context(), ledger.KeyOf(amazon).Names(), dns.Fresh)
 		require.NoError(t, err)
 		listed := sets.Find(apex, dns.CAA).Values
-		require.True(t, dns.AllowsAmazon(listed, true))
-		assert.False(t, dns.AllowsAmazon(b.Lookup(apex, "CAA"), true), "what is served")
-		assert.False(t, dns.AllowsAmazon(append(listed, zone.Rules().UnlistedCAA...), true), "what the ledger is told")
+		require.True(t, dns.RightsUnder(listed).Cover("*.example.net"))
+		assert.False(t, dns.RightsUnder(b.Lookup(apex, "CAA")).Cover("*.example.net"), "what is served")
+		assert.False(t, dns.RightsUnder(append(listed, zone.Rules().UnlistedCAA...)).Cover("*.example.net"),
+			"what the ledger is told")
 	})
 }

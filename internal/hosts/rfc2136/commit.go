@@ -32,17 +32,13 @@ func delta(edit dns.Edit) (removed, added []string) {
 }
 
 func (*zone) Fit(swaps []dns.Swap) int {
-	length := 0
-	for i, swap := range swaps {
-		for _, edit := range comparedEdits(swap, i) {
+	return dns.FitWithin(swaps, dns.Size{Length: maxMessage}, func(swap dns.Swap) (size dns.Size) {
+		for _, edit := range comparedEdits(swap, 0) {
 			removed, added := delta(edit)
-			length += sizeOf(edit.Old.Name, slices.Concat(edit.Old.Values, removed, added))
+			size.Length += sizeOf(edit.Old.Name, slices.Concat(edit.Old.Values, removed, added))
 		}
-		if length > maxMessage {
-			return i
-		}
-	}
-	return len(swaps)
+		return size
+	})
 }
 
 func (z *zone) updateFor(edits []dns.Edit) *update {

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
+	"golang.org/x/sync/semaphore"
 
 	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/dns"
@@ -42,7 +43,7 @@ func (*Host) Qualify(id dns.ZoneID) (dns.ZoneID, bool) {
 
 // Zone implements [dns.Host].
 func (h *Host) Zone(id dns.ZoneID) dns.Zone {
-	z := &zone{client: h.client, id: id, changes: newChangeWatch(h.client)}
+	z := &zone{client: h.client, id: id, polling: semaphore.NewWeighted(1), ended: map[dns.Receipt]error{}}
 	z.zoneCache = newZoneCache(z.list)
 	return z
 }

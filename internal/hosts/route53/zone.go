@@ -2,16 +2,21 @@ package route53
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
+	"github.com/samber/lo"
+	"golang.org/x/sync/semaphore"
 
 	"terraform-provider-shared/internal/aws/calls"
 	"terraform-provider-shared/internal/dns"
 	"terraform-provider-shared/internal/memo"
+	"terraform-provider-shared/internal/wait"
 )
 
 var (
@@ -25,10 +30,12 @@ var (
 
 type zone struct {
 	*zoneCache
-	changes     *changeWatch
 	client      *route53.Client
 	id          dns.ZoneID
 	description memo.One[dns.ZoneInfo]
+	// ended holds nil or dns.ErrLost for each change. Only the one who has the turn at polling touches it.
+	polling *semaphore.Weighted
+	ended   map[dns.Receipt]error
 }
 
 func (z *zone) wireID() *string { return new(string(z.id)) }
@@ -94,13 +101,11 @@ func toSet(set types.ResourceRecordSet) dns.Set {
 	return converted
 }
 
-func (z *zone) Await(ctx context.Context, receipt dns.Receipt) error {
-	return z.changes.await(ctx, receipt)
-}
-
 func (*zone) Fit(swaps []dns.Swap) int {
-	return dns.FitWithin(swaps, batchLimit, func(edit dns.Edit) dns.Size {
-		return dns.SizeOf(slices.Concat(edit.Old.Values, edit.New.Values))
+	return dns.FitWithin(swaps, batchLimit, func(swap dns.Swap) dns.Size {
+		return dns.SizeOf(lo.FlatMap(swap.Changes(), func(edit dns.Edit, _ int) []string {
+			return slices.Concat(edit.Old.Values, edit.New.Values)
+		}))
 	})
 }
 
@@ -140,4 +145,33 @@ func appendChange(changes []types.Change, action types.ChangeAction, set dns.Set
 		wire.ResourceRecords = append(wire.ResourceRecords, types.ResourceRecord{Value: &value})
 	}
 	return append(changes, types.Change{Action: action, ResourceRecordSet: wire})
+}
+
+const (
+	firstChangePoll = 500 * time.Millisecond
+	maxChangePoll   = 3 * time.Second
+)
+
+// Await has waiters take turns, so only the oldest change is polled, and one poll answers all who wait for it.
+func (z *zone) Await(ctx context.Context, receipt dns.Receipt) error {
+	if err := z.polling.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer z.polling.Release(1)
+	if err, ended := z.ended[receipt]; ended {
+		return err
+	}
+	err := wait.Poll(ctx, firstChangePoll, maxChangePoll, func() (bool, error) {
+		out, err := z.client.GetChange(ctx, &route53.GetChangeInput{Id: new(string(receipt))})
+		if _, lost := errors.AsType[*types.NoSuchChange](err); lost {
+			return false, dns.ErrLost
+		} else if err != nil {
+			return false, classify(err)
+		}
+		return out.ChangeInfo.Status == types.ChangeStatusInsync, nil
+	})
+	if err == nil || errors.Is(err, dns.ErrLost) {
+		z.ended[receipt] = err
+	}
+	return err
 }

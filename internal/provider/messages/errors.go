@@ -36,7 +36,7 @@ type ErrorPaths struct{ Name, Value string }
 func (p ErrorPaths) Explain(err error, op Operation) (diags diag.Diagnostics) {
 	failures := claims.Each(err)
 	for _, failure := range failures[:min(len(failures), maxFailuresShown)] {
-		diags.Append(p.diagnostic(explain(failure, op)))
+		diags.Append(p.explain(failure, op).diagnostic())
 	}
 	if hidden := len(failures) - maxFailuresShown; hidden > 0 {
 		diags.AddError("More records failed",
@@ -45,70 +45,55 @@ func (p ErrorPaths) Explain(err error, op Operation) (diags diag.Diagnostics) {
 	return diags
 }
 
-func (p ErrorPaths) diagnostic(one problem) diag.Diagnostic {
-	attributes := map[subject]string{
-		aboutName: p.Name, aboutValue: p.Value, aboutZone: "zone_id", aboutCertificate: "certificate_arn",
-	}
-	return diag.NewAttributeErrorDiagnostic(path.Root(attributes[one.about]), one.title,
-		Paragraphs(one.detail, one.advice))
+func (one problem) diagnostic() diag.Diagnostic {
+	return diag.NewAttributeErrorDiagnostic(path.Root(one.attribute), one.title, Paragraphs(one.detail, one.advice))
 }
 
 // Advice is the next step for an error of a read.
-func Advice(err error) string { return explain(err, Reading).advice }
-
-// subject is the argument at which an error is shown.
-type subject int
-
-const (
-	aboutName subject = iota
-	aboutValue
-	aboutZone
-	aboutCertificate
-)
+func Advice(err error) string { return ErrorPaths{}.explain(err, Reading).advice }
 
 // problem is an error in words.
 type problem struct {
-	about                 subject
-	title, detail, advice string
+	attribute, title, detail, advice string
 }
 
-func explain(err error, op Operation) problem {
-	p := problem{detail: detail(err)}
+func (p ErrorPaths) explain(err error, op Operation) problem {
+	one := problem{attribute: p.Name, detail: detail(err)}
 	recordTitle, record := recordAdvice(err)
 	switch {
 	case errors.Is(err, dns.ErrCredentials):
-		p.title, p.advice = "Credentials cannot be used", CredentialsAdvice(err)
+		one.title, one.advice = "Credentials cannot be used", CredentialsAdvice(err)
 	case recordTitle != "":
-		p.about, p.title, p.advice = aboutValue, recordTitle, record
+		one.attribute, one.title, one.advice = p.Value, recordTitle, record
 	case errors.Is(err, claims.ErrOutside) && !errors.Is(err, claims.ErrDomain):
-		p.title, p.advice = "Name outside the zone", "Correct the name or zone_id."
+		one.title, one.advice = "Name outside the zone", "Correct the name or zone_id."
 	case errors.Is(err, zones.ErrUnusable), errors.Is(err, dns.ErrNoZone), errors.Is(err, claims.ErrDomain):
-		p.about, p.title, p.advice = aboutZone, "No usable "+dns.HostOf(err).ZoneNoun(), zoneAdvice(err)
+		one.attribute, one.title, one.advice = "zone_id", "No usable "+dns.HostOf(err).ZoneNoun(), zoneAdvice(err)
 	case errors.Is(err, certs.ErrFailed), errors.Is(err, certs.ErrNotByDNS),
 		errors.Is(err, certs.ErrOtherAccount), errors.Is(err, claims.ErrStillPending):
-		p.about, p.title, p.advice = aboutCertificate, "Cannot validate the certificate", certificateAdvice(err)
+		one.attribute, one.title, one.advice = "certificate_arn", "Cannot validate the certificate", certificateAdvice(err)
 	case errors.Is(err, dns.ErrDenied):
-		p.title, p.advice = "Access denied", deniedAdvice(err)
+		one.title, one.advice = "Access denied", deniedAdvice(err)
 	case errors.Is(err, dns.ErrFull):
-		p.title = "Zone full"
+		one.title = "Zone full"
 	case errors.Is(err, dns.ErrRefused):
-		p.title, p.advice = "The DNS host refused the change", "Remove the cause that is given above, and run again."
+		one.title, one.advice = "The DNS host refused the change", "Remove the cause that is given above, and run again."
 		if failed, atPlace := errors.AsType[*claims.PlaceError](err); atPlace {
-			p.advice = Paragraphs(p.advice, liftAdvice(failed.Place))
+			one.advice = Paragraphs(one.advice, liftAdvice(failed.Place))
 		}
 	case errors.Is(err, context.DeadlineExceeded) && op == Reading:
-		p.title, p.advice = "Timed out", "Run again. A resource's refresh takes its limit from the state, "+
+		one.title, one.advice = "Timed out", "Run again. A resource's refresh takes its limit from the state, "+
 			"so to raise timeouts.read, apply once with -refresh=false."
 	case errors.Is(err, context.DeadlineExceeded):
-		p.title = "Timed out"
-		p.advice = fmt.Sprintf("Run again to go on. To wait longer, raise %s in the timeouts block.", op)
+		one.title = "Timed out"
+		one.advice = fmt.Sprintf("Run again to go on. To wait longer, raise %s in the timeouts block.", op)
 	case errors.Is(err, context.Canceled):
-		p.title, p.advice = "Interrupted", "Run again to go on, or destroy to release the claims."
+		one.title, one.advice = "Interrupted", "Run again to go on, or destroy to release the claims."
 	default:
-		p.title, p.advice = "Request failed", "It is safe to run again. "+
+		one.title, one.advice = "Request failed", "It is safe to run again. "+
 			"If it keeps failing, check the network, any proxy, and any endpoint or server that is set."
 	}
-	return p
+	return one
 }
 
 // CredentialsAdvice names the settings behind AWS's credentials, if the error is about those.

@@ -42,7 +42,7 @@ func TestEachErrorNamesItsNextStep(t *testing.T) {
 		return &ledger.SecondPolicyError{Kept: kept, Owners: owners}
 	}
 	at := func(zone dns.ZoneID, err error) error {
-		return &claims.PlaceError{Place: claims.Place{Zone: zone, Key: place.Key}, Doing: claims.Claiming, Err: err}
+		return &claims.PlaceError{Place: claims.Place{Zone: zone, Key: place.Key}, Doing: "claiming", Err: err}
 	}
 	for want, err := range map[string]error{
 		"set delete_preexisting = true":  second(ledger.Keep{Reason: ledger.KeptExternal}),

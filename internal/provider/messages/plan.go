@@ -18,17 +18,17 @@ const checksAgain = "This is how things stand now. The apply checks again."
 func (p ErrorPaths) Plan(preview claims.Preview) diag.Diagnostics {
 	diags := Warnings(preview.Notices)
 	for _, blocker := range claims.Each(preview.Blocker) {
-		problem := explain(blocker, Reading)
+		problem := p.explain(blocker, Reading)
 		if errors.Is(blocker, ledger.ErrRejected) || errors.Is(blocker, claims.ErrOutside) {
 			problem.advice += " A destroy plans the configuration first, so undo the change before one, or give it " +
 				"-refresh=false."
 		} else {
 			problem.title = "Cannot check for a second mail policy"
 		}
-		diags.Append(p.diagnostic(problem))
+		diags.Append(problem.diagnostic())
 	}
 	if failures := claims.Each(preview.Failure); len(failures) > 0 {
-		problems := lo.Map(failures, func(err error, _ int) problem { return explain(err, Reading) })
+		problems := lo.Map(failures, func(err error, _ int) problem { return p.explain(err, Reading) })
 		details := lo.Map(problems, func(one problem, _ int) string { return one.detail })
 		advice := lo.Map(problems, func(one problem, _ int) string { return one.advice })
 		diags.AddWarning(string(claims.ApplyWillFail), Paragraphs(firstFew(details), firstFew(advice),

@@ -120,7 +120,7 @@ func TestAmazonsWildcardValueStaysBecauseCloudflareAddsItsOwn(t *testing.T) {
 
 	assert.Contains(t, w.destroy(), arn)
 
-	assert.True(t, dns.AllowsAmazon(b.api.Lookup("example.net", "CAA"), true), b.text())
+	assert.True(t, dns.RightsUnder(b.api.Lookup("example.net", "CAA")).Cover("*.example.net"), b.text())
 }
 
 func TestOfTwoValuesForAmazonThatAreReleasedAtOnceAtCloudflareOneStays(t *testing.T) {

@@ -9,7 +9,9 @@ import (
 
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/dns"
+	"terraform-provider-shared/internal/fleet"
 	"terraform-provider-shared/internal/ledger"
+	"terraform-provider-shared/internal/zones"
 )
 
 // reading is what an import, the data source or a query found.
@@ -42,11 +44,17 @@ func lookup(ctx context.Context, w *world, domain string) reading {
 }
 
 func list(ctx context.Context, w *world, zone dns.ZoneID) (found reading) {
-	for listed, err := range w.engine().List(ctx, zone) {
-		if err != nil {
-			return reading{err: err}
-		}
-		found.records = append(found.records, listed.Record)
+	var scope fleet.Scope
+	if selector, err := zones.ParseSelector(string(zone)); err == nil {
+		scope.Zones = []zones.Selector{selector}
+	}
+	survey := fleet.New(w.engine())
+	if survey.Read(ctx, scope); len(survey.Gaps()) > 0 {
+		return reading{err: survey.Gaps()[0]}
+	}
+	for _, entry := range survey.Records() {
+		record, _ := entry.Pair.Find()
+		found.records = append(found.records, claims.Record{Zone: entry.Zone.ID, Record: record})
 	}
 	return found
 }

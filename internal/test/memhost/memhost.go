@@ -145,7 +145,9 @@ func (*zone) Rules() dns.Rules {
 }
 
 func (*zone) Fit(swaps []dns.Swap) int {
-	return dns.FitWithin(swaps, dns.Size{Values: 100}, func(dns.Edit) dns.Size { return dns.Size{Values: 1} })
+	return dns.FitWithin(swaps, dns.Size{Values: 100}, func(swap dns.Swap) dns.Size {
+		return dns.Size{Values: len(swap.Changes())}
+	})
 }
 
 func (z *zone) Read(ctx context.Context, names []dns.Name, freshness dns.Freshness) (dns.Sets, error) {
