@@ -1,4 +1,4 @@
-VERSION := 0.2.0
+VERSION := 0.2.1
 SOURCE := terraform.local/local/shared
 ADDRESS := $(if $(word 3,$(subst /, ,$(SOURCE))),,registry.terraform.io/)$(SOURCE)
 BINARY := terraform-provider-shared

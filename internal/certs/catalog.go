@@ -31,8 +31,8 @@ type Policy struct {
 
 // Catalog shares answers about certificates between the callers of one process.
 type Catalog struct {
+	Policy
 	source Source
-	policy Policy
 
 	identity     memo.One[Identity]
 	enabled      memo.One[[]Region]
@@ -57,11 +57,8 @@ type dated[T any] struct {
 
 // NewCatalog makes no request.
 func NewCatalog(source Source, policy Policy) *Catalog {
-	return &Catalog{source: source, policy: policy, silent: map[Region]error{}, graceEnds: map[ARN]time.Time{}}
+	return &Catalog{source: source, Policy: policy, silent: map[Region]error{}, graceEnds: map[ARN]time.Time{}}
 }
-
-// Off reports whether the user turned the check off.
-func (c *Catalog) Off() bool { return c.policy.Off }
 
 // Identity says whose the credentials are.
 func (c *Catalog) Identity(ctx context.Context) (Identity, error) {
@@ -95,8 +92,8 @@ func unlessSilent[T any](
 }
 
 func (c *Catalog) regions(ctx context.Context) ([]Region, error) {
-	if len(c.policy.Regions) > 0 {
-		return c.policy.Regions, nil
+	if len(c.Regions) > 0 {
+		return c.Regions, nil
 	}
 	regions, err := c.enabled.Get(ctx, memo.Forever, func(ctx context.Context) ([]Region, error) {
 		identity, err := c.Identity(ctx)

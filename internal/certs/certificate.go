@@ -34,9 +34,9 @@ func (s Status) Dead() bool {
 type Summary struct {
 	ARN    ARN
 	Status Status
-	// Names has the domain name first. Domains are the same, with wildcards reduced to their base.
-	Names, Domains []dns.Name
-	// NamesTruncated means that it has more names than Domains shows.
+	// Names has the domain name first.
+	Names []dns.Name
+	// NamesTruncated means that it has more names than Names shows.
 	NamesTruncated bool
 	// Public is false for imported and private certificates.
 	Public                      bool
@@ -50,9 +50,9 @@ func (s Summary) Active() bool { return s.InUse || s.Exported }
 // Live reports whether Amazon issued the certificate or will, and whether it can still be renewed.
 func (s Summary) Live() bool { return s.Public && !s.Status.Dead() }
 
-// MayName reports whether one of its names may be among those that match.
+// MayName reports whether one of its names, with no wildcard label, may be among those that match.
 func (s Summary) MayName(matches func(dns.Name) bool) bool {
-	return s.NamesTruncated || slices.ContainsFunc(s.Domains, matches)
+	return s.NamesTruncated || slices.ContainsFunc(s.Names, func(name dns.Name) bool { return matches(name.Base()) })
 }
 
 // Method is how a certificate proves control of its names, or the reason why it

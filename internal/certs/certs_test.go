@@ -77,7 +77,7 @@ func (a *acm) List(ctx context.Context, region certs.Region) (summaries []certs.
 	for _, c := range a.certificates {
 		if domains := []dns.Name{c.Proofs[0].Domain.Base()}; c.ARN.Region == region {
 			summaries = append(summaries,
-				certs.Summary{ARN: c.ARN, Status: c.Status, InUse: c.InUse, Public: true, Domains: domains})
+				certs.Summary{ARN: c.ARN, Status: c.Status, InUse: c.InUse, Public: true, Names: domains})
 		}
 	}
 	return summaries, err

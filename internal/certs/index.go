@@ -23,8 +23,8 @@ func NewIndex(summaries []Summary) Index {
 	x := Index{summaries: summaries, byDomain: map[dns.Name][]int{}, byRef: map[ledger.CertRef][]int{}}
 	for i, summary := range summaries {
 		x.byRef[summary.ARN.Ref()] = append(x.byRef[summary.ARN.Ref()], i)
-		for _, domain := range summary.Domains {
-			x.byDomain[domain] = append(x.byDomain[domain], i)
+		for _, name := range summary.Names {
+			x.byDomain[name.Base()] = append(x.byDomain[name.Base()], i)
 		}
 		if summary.NamesTruncated {
 			x.truncated = append(x.truncated, i)

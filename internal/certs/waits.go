@@ -22,14 +22,11 @@ const (
 	gracePoll    = 3 * time.Second
 )
 
-// Grace is how long a destroy may wait in all.
-func (c *Catalog) Grace() time.Duration { return c.policy.Grace }
-
 // AwaitUnused polls a certificate until ACM stops saying that it is in use, and
 // reports whether it did. Each certificate gets one grace per run, however many
 // records wait for it, and no wait goes past latest.
 func (c *Catalog) AwaitUnused(ctx context.Context, arn ARN, latest time.Time) bool {
-	end, exported := c.endOfGrace(arn, c.policy.Grace), c.latestScan.Load().isExported(arn)
+	end, exported := c.endOfGrace(arn, c.Grace), c.latestScan.Load().isExported(arn)
 
 	for {
 		left := min(time.Until(end), time.Until(latest))

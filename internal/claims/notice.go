@@ -23,6 +23,9 @@ type Notice struct {
 	NextStep, Command string
 }
 
+// ResolversLag goes with each notice about the end of a move.
+const ResolversLag = "Other resolvers may use the old zone's name servers for up to two days after a switch."
+
 func (p Place) notice(title Title, format string, args ...any) Notice {
 	return Notice{Title: title, Place: p, Cause: fmt.Errorf(format, args...)}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -25,9 +26,8 @@ const (
 
 // Preview is what an apply would do, as things stand. What cannot be read is left out.
 type Preview struct {
-	// Destroy means that the holder is going.
-	Destroy bool
-	Changes []PlannedChange
+	// Changes are about the records that the holder already claims. One has no title if it is as expected.
+	Changes []Notice
 	Notices []Notice
 	// Failure is why the apply would fail. The same apply may remove its cause, so it is only a warning.
 	Failure error
@@ -37,27 +37,13 @@ type Preview struct {
 	Blocker error
 }
 
-// PlannedChange is what an apply would do to a record that the holder already claims.
-type PlannedChange struct {
-	Place Place
-	// Released means that the holder lets go of it. Otherwise its claim is to be repaired.
-	Released bool
-	// MovesTo is the zone in which the holder claims a released record first, if any.
-	MovesTo dns.ZoneID
-	// AwaitsMove means that it stays, since DNS may still look for it here.
-	AwaitsMove bool
-	// Forgotten means that it has moved, and that this copy is out of reach.
-	Forgotten bool
-	ledger.Outcome
-}
-
 // PreviewDestroy says what [Engine.Destroy] would do.
 func (e *Engine) PreviewDestroy(ctx context.Context, holder Holder) Preview {
 	ctx, cancel := context.WithTimeout(ctx, previewLimit)
 	defer cancel()
 	holder.destroyed, holder.previewingDestroy = true, true
 	p, _ := e.plan(ctx, Request{Holder: holder})
-	return Preview{Destroy: true, Changes: e.previewPlan(ctx, p, dns.Cached).Changes}
+	return Preview{Changes: e.previewPlan(ctx, p, dns.Cached).Changes}
 }
 
 // PreviewReconcile says what [Engine.Reconcile] would do.
@@ -146,7 +132,7 @@ func (e *Engine) previewPlan(ctx context.Context, p plan, freshness dns.Freshnes
 	for _, old := range releases {
 		steps = append(steps, p.previewStep(old))
 	}
-	outcomes := e.decide(ctx, steps, freshness)
+	outcomes := e.Decide(ctx, steps, freshness)
 
 	preview := Preview{Notices: p.notices()}
 	replaced, arriving := map[Place]bool{}, map[Place]bool{}
@@ -162,25 +148,23 @@ func (e *Engine) previewPlan(ctx context.Context, p plan, freshness dns.Freshnes
 		preview.addClaim(claim, outcomes[i], !p.Transient && !claim.first && claim.hasDrifted(p.want(claim.record)))
 		to := Place{Zone: claim.movesTo, Key: claim.Key}
 		if claim.standing == leaving && arriving[to] && to != claim.Place {
-			preview.Changes = append(preview.Changes, PlannedChange{Place: claim.Place, MovesTo: to.Zone, AwaitsMove: true})
+			preview.Changes = append(preview.Changes, awaitsMove(claim.Place, to.Zone))
 		}
 	}
 	for n, old := range releases {
 		step, outcome := steps[len(p.claims)+n], outcomes[len(p.claims)+n]
 		outcome.DeletedRecord = outcome.DeletedRecord || replaced[old.Place]
 		if outcome.Err == nil || errors.Is(outcome.Err, ledger.ErrRejected) {
-			change := PlannedChange{Place: old.Place, Released: true}
-			if _, change.Outcome = e.UnderProtection(ctx, step, outcome); old.standing == left && !p.destroyed {
-				change.MovesTo = old.movesTo // Otherwise it goes from both zones.
-			}
-			preview.Changes = append(preview.Changes, change)
+			_, outcome = e.UnderProtection(ctx, step, outcome)
+			preview.Changes = append(preview.Changes, p.plannedRelease(old, outcome))
 		}
 	}
 	for _, old := range p.releases {
-		if forgotten := old.err != nil && old.standing == left; old.stays || forgotten {
-			preview.Changes = append(preview.Changes, PlannedChange{
-				Place: old.Place, Released: true, MovesTo: old.movesTo, AwaitsMove: old.stays, Forgotten: forgotten,
-			})
+		if old.stays {
+			preview.Changes = append(preview.Changes, awaitsMove(old.Place, old.movesTo))
+		} else if old.err != nil && old.standing == left {
+			preview.Changes = append(preview.Changes, old.notice(lo.Ternary(p.destroyed, DestroyLeaves, UpdateMoves),
+				"%s is out of reach, and DNS now uses zone %s. Its claim will leave the state", old.Place, old.movesTo))
 		}
 	}
 	return preview
@@ -218,7 +202,7 @@ func (p *Preview) addClaim(claim placement, outcome ledger.Outcome, drifted bool
 		p.Notices = append(p.Notices, claim.lags(outcome.Err))
 	case drifted && !changesValue:
 		// Even a second mail policy only warns here: an error would also stop a destroy, which plans this first.
-		p.Changes = append(p.Changes, PlannedChange{Place: claim.Place, Outcome: outcome})
+		p.Changes = append(p.Changes, plannedRepair(claim.Place, outcome))
 	case secondPolicy, claim.first && conflict != nil && conflict.SameOwner:
 		p.Blocker = failures(append(Each(p.Blocker), failure))
 	case outcome.Err != nil:
@@ -228,4 +212,45 @@ func (p *Preview) addClaim(claim placement, outcome ledger.Outcome, drifted bool
 	if claim.first { // Otherwise the refresh has said it.
 		p.Notices = append(p.Notices, claim.unseen()...)
 	}
+}
+
+func awaitsMove(place Place, to dns.ZoneID) Notice {
+	return place.notice(UpdateMoves, "%s is kept up there until DNS is seen to use zone %s, which gets the record too",
+		place, to)
+}
+
+func plannedRepair(place Place, outcome ledger.Outcome) Notice {
+	switch {
+	case outcome.Err != nil:
+		return place.notice(UpdateCannotRepair, "%s will fail: %w", place, outcome.Err)
+	case outcome.CreatedRecord:
+		return place.notice(UpdateRepairs, "%s is missing, and will be put back", place)
+	}
+	return place.notice(UpdateRepairs, "%s has lost this resource's claim, which will be made again", place)
+}
+
+func (p plan) plannedRelease(old surplus, outcome ledger.Outcome) Notice {
+	change, moves := Notice{Place: old.Place, Keep: outcome.Kept}, old.standing == left && !p.destroyed
+	fate := errors.New("is already gone")
+	switch {
+	case outcome.Err != nil:
+		fate = fmt.Errorf("will fail: %w", outcome.Err)
+	case outcome.DeletedRecord && moves:
+		fate, change.NextStep = fmt.Errorf("will be deleted there, once it is in zone %s", old.movesTo), ResolversLag
+	case outcome.DeletedRecord:
+		fate = errors.New("will be deleted")
+	case outcome.Kept.Certificate != "":
+		fate = fmt.Errorf("stays, because %s, unless the same run deletes that certificate", outcome.Kept)
+	case outcome.Kept.Reason != "":
+		fate = fmt.Errorf("stays, because %s", outcome.Kept)
+	}
+	switch change.Cause = fmt.Errorf("%s %w", old.Place, fate); {
+	case p.destroyed && (outcome.Kept.Unexpected() || outcome.Err != nil):
+		change.Title = DestroyLeaves
+	case moves:
+		change.Title = UpdateMoves
+	case outcome.DeletedRecord && !p.destroyed:
+		change.Title = UpdateDeletes
+	}
+	return change
 }

@@ -138,14 +138,16 @@ func TestThePlanOfAMailPolicyWaitsForItsAnswer(t *testing.T) {
 func TestADestroyPreviewTellsClaimsOfTheSameOwnerFromOthers(t *testing.T) {
 	run(t, awssim.Options{}, func(t *testing.T, b *bed) {
 		first := b.claim(holderOf(1, b.Idle("example.com")), "example.com")
-		join := func(number int, owner ledger.Owner, arn string) claims.PlannedChange {
+		join := func(number int, owner ledger.Owner, arn string) claims.Notice {
 			h := holderOf(number, arn)
 			h.Owner = owner
 			b.claim(h, "example.com")
 			return b.engine().PreviewDestroy(b.ctx(), first).Changes[0]
 		}
-		assert.True(t, join(2, first.Owner, first.Certificate.String()).DeletedRecord)
-		assert.Equal(t, ledger.KeptClaimed, join(3, "shop", b.Idle("example.com")).Kept.Reason)
+		require.ErrorContains(t, join(2, first.Owner, first.Certificate.String()).Cause, "will be deleted")
+		kept := join(3, "shop", b.Idle("example.com"))
+		assert.Equal(t, ledger.KeptClaimed, kept.Keep.Reason)
+		assert.Empty(t, kept.Title, "another's claim is no warning")
 	})
 }
 

@@ -108,7 +108,7 @@ func (e *Engine) withOwnID(ctx context.Context, request Request, freshness dns.F
 // Destroy releases every claim. It holds on to one that a certificate needs
 // for the grace, since ACM says "in use" for a while after that has ended.
 func (e *Engine) Destroy(ctx context.Context, holder Holder) (Result, error) {
-	grace := e.Certs.Grace()
+	grace := e.Certs.Grace
 	if deadline, set := ctx.Deadline(); set {
 		grace = min(grace, time.Until(deadline)/2) // Leave time for the release itself.
 	}

@@ -121,7 +121,7 @@ func (e *Engine) checkRecord(ctx context.Context, p plan, claim placement) check
 		checked.status = status
 	}
 	if checked.status != "" && claim.standing != configured {
-		if err := e.Decide(ctx, p.claimSteps([]placement{claim}, round{}))[0].Err; claim.mayLag(err) {
+		if err := e.Decide(ctx, p.claimSteps([]placement{claim}, round{}), dns.Cached)[0].Err; claim.mayLag(err) {
 			checked.status, checked.behind = "", true
 			checked.warnings = append(checked.warnings, claim.lags(err))
 		}
@@ -134,7 +134,7 @@ func (e *Engine) isDue(ctx context.Context, p plan, old surplus) bool {
 	if old.err != nil || !old.has(p.ID) {
 		return old.leavesState()
 	}
-	outcome := e.Decide(ctx, []Step{p.releaseStep(old, true)})[0]
+	outcome := e.Decide(ctx, []Step{p.releaseStep(old, true)}, dns.Cached)[0]
 	// A better check may come. None will for a record of an unknown account, so that claim can go.
 	unproved := []ledger.KeepReason{ledger.KeptCheckFailed, ledger.KeptOtherAccount}
 	return p.Transient || outcome.Changed && !slices.Contains(unproved, outcome.Kept.Reason)

@@ -90,7 +90,7 @@ func (r *releases) noteResult(ctx context.Context, old surplus, result writer.Re
 		r.remaining[old.Place] = true
 		r.deferred = append(r.deferred, deferral{surplus: old, kept: result.Kept})
 	case !result.Changed && old.movesTo != "": // The claim was not there.
-	case result.Kept.Reason != "" && result.Kept.Reason != ledger.KeptClaimed:
+	case result.Kept.Unexpected():
 		keep := result.Kept
 		if keep.Reason == ledger.KeptRefused && old.Type == dns.CNAME && old.zone.Protects(ctx, old.Name) {
 			keep.Reason = ledger.KeptProtected

@@ -70,12 +70,8 @@ func (e *Engine) write(ctx context.Context, steps []Step) []writer.Result {
 	})
 }
 
-// Decide says what each step would come to, on cached reads and by the code that a write runs.
-func (e *Engine) Decide(ctx context.Context, steps []Step) []ledger.Outcome {
-	return e.decide(ctx, steps, dns.Cached)
-}
-
-func (e *Engine) decide(ctx context.Context, steps []Step, freshness dns.Freshness) []ledger.Outcome {
+// Decide says what each step would come to, by the code that a write runs.
+func (e *Engine) Decide(ctx context.Context, steps []Step, freshness dns.Freshness) []ledger.Outcome {
 	return fanout.InGroups(steps, decisionsAtOnce, zoneOfStep, func(sameZone []Step) []ledger.Outcome {
 		zone := sameZone[0].Zone
 		names := lo.FlatMap(sameZone, func(step Step, _ int) []dns.Name { return step.forLedger().Names() })
@@ -119,7 +115,7 @@ func (e *Engine) UnderProtection(
 	}
 	protected, _ := step.forLedger().WithoutRecordChange(outcome, ledger.KeptProtected)
 	step.Action = protected.Action
-	return step.Action, e.Decide(ctx, []Step{step})[0]
+	return step.Action, e.Decide(ctx, []Step{step}, dns.Cached)[0]
 }
 
 // fillPolicyOwners completes the refusal of a second mail policy with the owners of the first.

@@ -22,7 +22,7 @@ type usageChecker struct {
 }
 
 func (u usageChecker) answer(ctx context.Context, query ledger.UsageQuery) ledger.Evidence {
-	wanted := !u.Certs.Off()
+	wanted := !u.Certs.Off
 	if u.step.keepIfInUse != nil {
 		wanted = *u.step.keepIfInUse
 	}

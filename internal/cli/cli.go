@@ -131,7 +131,7 @@ func (p Program) Run(ctx context.Context, args []string) ExitCode {
 }
 
 func (p Program) survey(ctx context.Context, line grammar, command surveyCommand) ExitCode {
-	settings, progress, err := p.settings(line)
+	settings, progress, err := p.settings(line.connectFlags)
 	if err != nil {
 		return p.fail(err)
 	}

@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -62,33 +62,25 @@ func (f connectFlags) reach() setup.Reach {
 }
 
 // settings gives what the flags say, with a log that shows progress until it is cleared.
-func (p Program) settings(line grammar) (setup.Settings, *progress, error) {
-	settings, err := line.settings()
-	progress := startProgress(p.Stderr)
-	settings.Log, settings.AWS.HTTPClient = progress.show, p.HTTPClient
+func (p Program) settings(f connectFlags) (setup.Settings, *progress, error) {
+	progress := &progress{stderr: p.Stderr, logged: time.Now()}
+	roles := lo.Map(f.Role, func(arn auth.RoleARN, _ int) auth.Role { return setup.RoleOf(arn) })
+	settings := setup.Settings{
+		AWS:      auth.Settings{Profile: string(f.Profile), Region: string(f.Region), Roles: roles, HTTPClient: p.HTTPClient},
+		DNSRoles: f.DNSRole,
+		Policy:   certs.Policy{Regions: slices.Concat(f.CertificateRegions...)},
+		Resolver: f.Resolver,
+		Log:      progress.show,
+	}
+	if served := slices.Concat(f.Cloudflare...); len(served) > 0 {
+		settings.Hosts = append(settings.Hosts, setup.Host{Domains: served, Config: setup.Cloudflare{}})
+	}
+	if served := slices.Concat(f.RFC2136...); len(served) > 0 {
+		settings.Hosts = append(settings.Hosts, setup.Host{Domains: served, Config: setup.RFC2136{}})
+	}
+	err := settings.FillIn()
 	if p.Adjust != nil {
 		p.Adjust(&settings)
 	}
 	return settings, progress, err
-}
-
-func (f connectFlags) settings() (setup.Settings, error) {
-	roles := lo.Map(f.Role, func(arn auth.RoleARN, _ int) auth.Role { return setup.RoleOf(arn) })
-	settings := setup.Settings{
-		AWS:      auth.Settings{Profile: string(f.Profile), Region: string(f.Region), Roles: roles},
-		DNSRoles: f.DNSRole,
-	}
-	addHost := func(config setup.HostConfig, served []domains) {
-		if len(served) > 0 {
-			settings.Hosts = append(settings.Hosts, setup.Host{Domains: slices.Concat(served...), Config: config})
-		}
-	}
-	addHost(setup.Cloudflare{}, f.Cloudflare)
-	addHost(setup.RFC2136{}, f.RFC2136)
-
-	given := slices.Concat(f.CertificateRegions...)
-	regions, regionsErr := setup.FromEnvironment(setup.RegionsVariable, len(given) > 0, given, parseRegions)
-	resolver, err := setup.FromEnvironment(setup.ResolverVariable, f.Resolver != "", f.Resolver, publicdns.ParseAddress)
-	settings.Policy.Regions, settings.Resolver = regions, resolver
-	return settings, cmp.Or(regionsErr, err)
 }

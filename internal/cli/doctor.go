@@ -21,7 +21,7 @@ func (p Program) doctor(ctx context.Context, line grammar, command doctorCommand
 	if len(line.Zone) != 1 || len(line.Name) > 0 {
 		return p.fail(errors.New("doctor checks one zone; give --zone once, with its name or id, and no --name"))
 	}
-	settings, progress, err := p.settings(line)
+	settings, progress, err := p.settings(line.connectFlags)
 	if err != nil {
 		return p.fail(err)
 	}

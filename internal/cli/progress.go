@@ -33,8 +33,6 @@ func isTerminal(stream io.Writer) bool {
 	return isFile && term.IsTerminal(int(file.Fd()))
 }
 
-func startProgress(stderr io.Writer) *progress { return &progress{stderr: stderr, logged: time.Now()} }
-
 func (p *progress) show(_ context.Context, step string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

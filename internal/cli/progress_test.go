@@ -12,7 +12,7 @@ import (
 func TestProgressIsSilentAtFirstAndOnceItIsCleared(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var stderr strings.Builder
-		p := startProgress(&stderr)
+		p := &progress{stderr: &stderr, logged: time.Now()}
 		p.show(t.Context(), "early")
 		time.Sleep(logEvery)
 		p.show(t.Context(), "slow")

@@ -85,7 +85,8 @@ func Run(ctx context.Context, request Request) (Report, error) {
 		return Report{}, err
 	}
 	e := &examination{Report: Report{Accounts: []string{}}, engine: engine}
-	e.checkAWS(ctx)
+	e.run(ctx, Check{ID: "credentials", Title: "The AWS credentials work"}, e.checkCredentials)
+	e.run(ctx, Check{ID: "regions", Title: "ACM answers in each region"}, e.checkRegions)
 	switch inReach := e.checkZone(ctx, request.Zone); {
 	case !inReach:
 		e.skip(WriteChecks, "the zone is not in reach")

@@ -28,30 +28,18 @@ type tally struct {
 	certificates  []certs.ARN
 }
 
-func (t *tally) gap(errs ...error) {
+func collect[T any](t *tally, list *[]T, items ...T) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.gaps = append(t.gaps, lo.Compact(errs)...)
+	*list = append(*list, items...)
 }
+
+func (t *tally) gap(errs ...error)         { collect(t, &t.gaps, lo.Compact(errs)...) }
+func (t *tally) outOfScope(entry Entry)    { collect(t, &t.otherAccounts, entry.Place()) }
+func (t *tally) saw(certificate certs.ARN) { collect(t, &t.certificates, certificate) }
 
 // Note adds a sentence to [Survey.Notes].
-func (t *tally) Note(sentence string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.notes = append(t.notes, sentence)
-}
-
-func (t *tally) outOfScope(entry Entry) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.otherAccounts = append(t.otherAccounts, entry.Place())
-}
-
-func (t *tally) saw(certificate certs.ARN) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.certificates = append(t.certificates, certificate)
-}
+func (t *tally) Note(sentence string) { collect(t, &t.notes, sentence) }
 
 // Gaps says what could not be seen or done so far. With any, the survey proves nothing clean.
 func (t *tally) Gaps() []error {

@@ -74,7 +74,7 @@ func (s *Survey) decide(ctx context.Context, plan []Work) []Work {
 	all, done := withActions(plan), 0
 	for works := range slices.Chunk(all, stepsAtOnce) {
 		s.engine.Log(ctx, fmt.Sprintf("checking record %d of %d", done+1, len(all)))
-		for i, outcome := range s.engine.Decide(ctx, stepsOf(works)) {
+		for i, outcome := range s.engine.Decide(ctx, stepsOf(works), dns.Cached) {
 			if s.record(ctx, works[i], writer.Result{Outcome: outcome}); !outcome.Changed {
 				works[i].Action = nil
 			}

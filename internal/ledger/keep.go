@@ -61,6 +61,9 @@ type Keep struct {
 	Doubt string
 }
 
+// Unexpected is false if the record goes, or stays for another claim, which is the product at work.
+func (k Keep) Unexpected() bool { return k.Reason != "" && k.Reason != KeptClaimed }
+
 // String completes "because ...", with who is behind the reason.
 func (k Keep) String() string {
 	detail := text.List(k.Owners) + k.Certificate + k.Doubt

@@ -395,7 +395,8 @@ func TestAWholeRecordIsFollowedIntoOtherModules(t *testing.T) {
 }
 
 func TestABrokenFileStopsOnlyItsOwnModule(t *testing.T) {
-	result := plan(t, files{"good/a.tf": sound, "bad/a.tf": sound, "bad/b.tf.json": `{"module": {}}`, "bad/c.tf": "-> ."}, options)
+	tree := files{"good/a.tf": sound, "bad/a.tf": sound, "bad/b.tf.json": `{"module": {}}`, "bad/c.tf": "-> ."}
+	result := plan(t, tree, options)
 	assert.Equal(t, []string{"good/a.tf", "good/versions.tf"}, slices.Sorted(maps.Keys(result.changed)))
 	assert.Len(t, result.Left, 3)
 }

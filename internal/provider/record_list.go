@@ -45,7 +45,7 @@ func (r *recordResource) List(ctx context.Context, req list.ListRequest, stream 
 			record, _ := entry.Pair.Find()
 			model := state.Unclaimed(claims.Record{Zone: entry.Zone.ID, Record: record}, entry.Pair.Set().TTL)
 			result := req.NewListResult(ctx)
-			result.DisplayName = entry.Pair.Key.String()
+			result.DisplayName = entry.Pair.String()
 			result.Diagnostics.Append(result.Identity.Set(ctx, model.Identity())...)
 			if req.IncludeResource {
 				result.Diagnostics.Append(result.Resource.Set(ctx, model.Object())...)

@@ -2,6 +2,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -141,6 +142,15 @@ const (
 	ResolverVariable = "SHARED_RESOLVER"
 	DNSRoleVariable  = "SHARED_DNS_ROLE_ARN"
 )
+
+// FillIn takes the regions and the resolver from their variables, unless they are set.
+func (s *Settings) FillIn() error {
+	regions, regionsErr := FromEnvironment(RegionsVariable, len(s.Policy.Regions) > 0, s.Policy.Regions,
+		certs.ParseRegions)
+	resolver, resolverErr := FromEnvironment(ResolverVariable, s.Resolver != "", s.Resolver, publicdns.ParseAddress)
+	s.Policy.Regions, s.Resolver = regions, resolver
+	return cmp.Or(regionsErr, resolverErr)
+}
 
 // FromEnvironment gives a setting, or if that is not set what a variable says.
 func FromEnvironment[T any](variable string, set bool, setting T, parse func(string) (T, error)) (T, error) {

@@ -45,7 +45,7 @@ func (r Result) followedBy(later ledger.Outcome) Result {
 		later.DeletedRecord = r.DeletedRecord && later.Kept.Reason == ""
 		// A record that the batch was to delete, or to leave to other claims, is now
 		// there with none. That needs its own warning. Any other reason still holds.
-		if later.Kept.Reason == ledger.KeptClaimLost && r.Kept.Reason != "" && r.Kept.Reason != ledger.KeptClaimed {
+		if later.Kept.Reason == ledger.KeptClaimLost && r.Kept.Unexpected() {
 			later.Kept = r.Kept
 		}
 	}

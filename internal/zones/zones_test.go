@@ -70,8 +70,6 @@ func (z *zone) Read(_ context.Context, names []dns.Name, _ dns.Freshness) (dns.S
 	return z.sets.Only(names...), z.err
 }
 
-func cname(name dns.Name) dns.Record { return dns.Record{Name: name, Type: dns.CNAME} }
-
 func resolverOff(context.Context, dns.Name) ([]dns.Name, error) { return nil, nil }
 
 func open(t *testing.T, d *zones.Directory, id dns.ZoneID) *zones.Zone {

@@ -27,16 +27,8 @@ const certificatesPerPage = 1000
 
 var invalidFilterCodes = []string{"InvalidArgsException", "InvalidParameterException", "ValidationException"}
 
-// quota is one of ACM's rates, which hold per region and operation.
-type quota struct {
-	operation string
-	perSecond rate.Limit
-}
-
-var (
-	lists        = quota{operation: "list", perSecond: 8}
-	descriptions = quota{operation: "describe", perSecond: 10}
-)
+// ACM's rates, in requests a second. They hold per region and operation.
+const lists, descriptions rate.Limit = 8, 10
 
 // Source is one account's certificates, in every region.
 type Source struct {
@@ -55,8 +47,8 @@ func New(config aws.Config) *Source {
 }
 
 // in sends a call to a region, at the pace of its quota there.
-func (s *Source) in(region certs.Region, q quota) func(*acm.Options) {
-	pace, _ := s.paces.LoadOrStore(string(region)+q.operation, calls.NewPace(q.perSecond))
+func (s *Source) in(region certs.Region, quota rate.Limit) func(*acm.Options) {
+	pace, _ := s.paces.LoadOrStore(fmt.Sprint(region, quota), calls.NewPace(quota))
 	return func(o *acm.Options) {
 		o.Region, o.APIOptions = string(region), append(o.APIOptions, pace.(*calls.Pace).Apply)
 	}
@@ -127,25 +119,19 @@ func isPublic(kind types.CertificateType) bool {
 
 func toSummary(listed types.CertificateSummary) (certs.Summary, error) {
 	arn, err := certs.ParseARN(aws.ToString(listed.CertificateArn))
-	summary := certs.Summary{
-		ARN:            arn,
-		Status:         certs.Status(listed.Status),
-		NamesTruncated: aws.ToBool(listed.HasAdditionalSubjectAlternativeNames),
+	return certs.Summary{
+		ARN:    arn,
+		Status: certs.Status(listed.Status),
+		Names:  namesOf(listed.DomainName, listed.SubjectAlternativeNameSummaries),
+		// With no domain name, only a description can tell its names.
+		NamesTruncated: aws.ToBool(listed.HasAdditionalSubjectAlternativeNames) || listed.DomainName == nil,
 		Public:         isPublic(listed.Type),
 		InUse:          aws.ToBool(listed.InUse),
 		Exported:       aws.ToBool(listed.Exported),
 		Exportable:     listed.ExportOption == types.CertificateExportEnabled,
-		Names:          namesOf(listed.DomainName, listed.SubjectAlternativeNameSummaries),
 		NotBefore:      aws.ToTime(listed.NotBefore),
 		NotAfter:       aws.ToTime(listed.NotAfter),
-	}
-	if listed.DomainName == nil {
-		summary.NamesTruncated = true // Only a description can tell its names.
-	}
-	for _, name := range summary.Names {
-		summary.Domains = append(summary.Domains, name.Base())
-	}
-	return summary, err
+	}, err
 }
 
 // replyChecks say what a success from ACM must hold. The SDK leaves a list nil only if the reply lacks its field.

@@ -106,7 +106,7 @@ func removesAny(swap dns.Swap) bool {
 func (z *zone) send(ctx context.Context, edits []dns.Edit) ([]record, error) {
 	b := newBatch(edits)
 	posted, err := z.post(ctx, b)
-	if isCollision(err) {
+	if errors.Is(err, errCollision) {
 		// The caller's next read must show what the batch collided with.
 		changed := func(now *listing) bool { return !now.agreesWith(edits) }
 		if _, unexplained := poll(ctx, collisionLag, z.listAfresh, changed); unexplained == nil {

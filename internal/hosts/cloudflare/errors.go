@@ -29,8 +29,12 @@ const (
 	checkBaseURL = "check base_url in the cloudflare block, or CLOUDFLARE_BASE_URL"
 )
 
-var errNotCloudflare = errors.New("the endpoint's answer lacks what was asked for, so it is not from Cloudflare; " +
-	checkBaseURL)
+var (
+	errNotCloudflare = errors.New("the endpoint's answer lacks what was asked for, so it is not from Cloudflare; " +
+		checkBaseURL)
+	errCollision     = errors.New("the batch collided with another")
+	errTokenRejected = errors.New("the token is unknown, or lacks a right")
+)
 
 // apiError is an answer with a failing status. Its code is zero if it did not come in Cloudflare's envelope.
 type apiError struct {
@@ -70,12 +74,14 @@ func (e *apiError) Is(class error) bool {
 	switch {
 	case e.isBusy():
 		return class == dns.ErrBusy
-	case e.isMisrouted(), e.rejectsToken(), e.saysNoZone():
+	case e.rejectsToken():
+		return class == errTokenRejected
+	case e.isMisrouted(), e.saysNoZone():
 		return false
 	case e.code == quotaCode:
 		return class == dns.ErrFull
 	}
-	return class == dns.ErrRefused
+	return class == dns.ErrRefused || class == errCollision && slices.Contains(collisionCodes, e.code)
 }
 
 func (e *apiError) isBusy() bool {
@@ -93,16 +99,6 @@ func (e *apiError) rejectsToken() bool {
 }
 
 func (e *apiError) saysNoZone() bool { return e.code == noZoneCode || e.message == noZoneMessage }
-
-func isCollision(err error) bool {
-	answer, answered := errors.AsType[*apiError](err)
-	return answered && slices.Contains(collisionCodes, answer.code)
-}
-
-func rejectsToken(err error) bool {
-	answer, answered := errors.AsType[*apiError](err)
-	return answered && answer.rejectsToken()
-}
 
 func badToken(cause error) error {
 	return dns.Errorf(dns.ErrCredentials, "%s. Check CLOUDFLARE_API_TOKEN, or api_token in a cloudflare block. "+

@@ -2,6 +2,7 @@ package cloudflare
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -50,7 +51,7 @@ func (h *host) listZones(ctx context.Context) ([]dns.ZoneInfo, error) {
 		_, err := h.zoneAPI.List(ctx, zones.ZoneListParams{}, options...)
 		return err
 	}, zonesPerPage)
-	if rejectsToken(err) {
+	if errors.Is(err, errTokenRejected) {
 		return nil, badToken(err)
 	}
 	return lo.Map(listed, func(z apiZone, _ int) dns.ZoneInfo { return z.info() }), err

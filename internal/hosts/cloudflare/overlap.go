@@ -42,7 +42,7 @@ func (z *zone) mendOverlaps(ctx context.Context, swaps []dns.Swap, now *listing)
 		posted, err := z.send(ctx, mends)
 		if err == nil {
 			now, err = z.readBack(ctx, mends, posted)
-		} else if isCollision(err) {
+		} else if errors.Is(err, errCollision) {
 			now, err = z.listAfresh(ctx) // The other side got there first.
 		}
 		if err != nil {

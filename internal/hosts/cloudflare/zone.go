@@ -2,6 +2,7 @@ package cloudflare
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync/atomic"
@@ -76,7 +77,7 @@ func (z *zone) flattensCNAMEs(ctx context.Context) (bool, error) {
 		_, err := z.host.settingsAPI.Get(ctx, params, options...)
 		return err
 	})
-	if rejectsToken(err) {
+	if errors.Is(err, errTokenRejected) {
 		return false, nil
 	}
 	return err == nil && answer.Result.FlattenAll, err

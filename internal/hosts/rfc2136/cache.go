@@ -71,6 +71,12 @@ func (c *cache) guess(names []dns.Name) dns.Sets {
 	return guess
 }
 
+func (c *cache) hasDNAME(name dns.Name) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return dns.Sets{name: c.entryOf(name).sets}.Find(name, "DNAME").Exists()
+}
+
 func (c *cache) noteRead(found dns.Sets, began time.Time) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -81,7 +81,7 @@ func (z *zone) Commit(ctx context.Context, swaps []dns.Swap) (dns.Receipt, error
 		err = z.verifyByReading(ctx, swaps)
 	}
 	if err != nil {
-		return "", err
+		return "", z.explainRefusal(err, edits)
 	}
 	return receipt, nil
 }
@@ -99,6 +99,20 @@ func deletesBesideUnquoted(edit dns.Edit) bool {
 }
 
 var needsQuotes = regexp.MustCompile(`[^a-zA-Z0-9]`)
+
+// explainRefusal names a cause that the server's code does not tell.
+func (z *zone) explainRefusal(err error, edits []dns.Edit) error {
+	if errors.Is(err, dns.ErrLostRace) || !errors.Is(err, dns.ErrRefused) && !errors.Is(err, dns.ErrDenied) {
+		return err
+	}
+	for _, edit := range edits {
+		if set := edit.Old; !set.Exists() && z.cache.hasDNAME(set.Name.Parent()) {
+			return dns.Mark(z.errorf("did not take %s, which is below the DNAME at %s; "+
+				"remove the DNAME, or manage the record another way", set.Name, set.Name.Parent()), dns.ErrRefused)
+		}
+	}
+	return err
+}
 
 func (z *zone) applied(ctx context.Context, r reply) error {
 	held, err := z.held(ctx, r)

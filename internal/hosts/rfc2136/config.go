@@ -60,7 +60,8 @@ func (c Config) Open() (dns.Host, error) {
 
 func badSettings(cause error) error {
 	return dns.Errorf(dns.ErrCredentials, "%w. Check DNS_UPDATE_SERVER, DNS_UPDATE_PORT, DNS_UPDATE_KEYNAME, "+
-		"DNS_UPDATE_KEYALGORITHM and DNS_UPDATE_KEYSECRET, or the same settings in an rfc2136 block", cause)
+		"DNS_UPDATE_KEYALGORITHM and DNS_UPDATE_KEYSECRET, or in an rfc2136 block server, port, key_name, "+
+		"key_algorithm and key_secret", cause)
 }
 
 func setting(given, variable string) string {

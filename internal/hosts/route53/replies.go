@@ -1,14 +1,20 @@
 package route53
 
 import (
+	"errors"
+	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
+	"github.com/aws/smithy-go"
 
 	"terraform-provider-shared/internal/aws/calls"
+	"terraform-provider-shared/internal/dns"
 )
 
 // replyChecks say what a success from Route 53 must hold, and the rest of the package relies on them.
@@ -53,3 +59,43 @@ func listsRecordSets(in *route53.ListResourceRecordSetsInput, out *route53.ListR
 
 // bareID drops the prefix, such as "/hostedzone/", with which Route 53 gives an id.
 func bareID(id *string) string { return path.Base(aws.ToString(id)) }
+
+func classify(err error) error {
+	if _, gone := errors.AsType[*types.NoSuchHostedZone](err); gone {
+		return dns.Mark(calls.Plain(err), dns.ErrNoZone)
+	}
+	return calls.Plain(err)
+}
+
+// classifyChange calls a failure a refusal only if Route 53 itself said no to the change.
+func classifyChange(err error) error {
+	plain := classify(err)
+	_, answered := calls.Answer(err)
+	_, cutShort := errors.AsType[*smithy.DeserializationError](err)
+	switch {
+	case errors.Is(plain, dns.ErrCredentials), errors.Is(plain, dns.ErrNoZone), errors.Is(plain, dns.ErrDenied):
+		return plain
+	case cutShort, retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool():
+		return dns.Mark(plain, dns.ErrBusy)
+	case !answered:
+		return plain
+	}
+	if reasons := hiddenReasons(err); len(reasons) > 0 {
+		plain = fmt.Errorf("%w: %s", plain, strings.Join(reasons, "; "))
+	}
+	return dns.Mark(plain, dns.ErrRefused)
+}
+
+// hiddenReasons gives the parts of a refusal that the SDK's own text leaves out.
+func hiddenReasons(err error) []string {
+	if batch, refused := errors.AsType[*types.InvalidChangeBatch](err); refused {
+		return batch.Messages
+	}
+	var reasons []string
+	if batch, refused := errors.AsType[*types.InvalidResourceRecordSetProtectionBatch](err); refused {
+		for _, entry := range batch.Errors {
+			reasons = append(reasons, fmt.Sprintf("%s at %s", aws.ToString(entry.Code), toName(entry.RecordName)))
+		}
+	}
+	return reasons
+}

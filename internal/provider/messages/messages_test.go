@@ -102,22 +102,18 @@ func TestASuggestedCommandIsSafeToPaste(t *testing.T) {
 }
 
 func TestAPlanHasTheTitleOfItsGravestChange(t *testing.T) {
-	type changes = []claims.PlannedChange
-	deleted, kept := ledger.Outcome{DeletedRecord: true}, ledger.Outcome{Kept: ledger.Keep{
-		Reason: ledger.KeptIdle, Certificate: "arn",
-	}}
-	repair := claims.PlannedChange{Outcome: ledger.Outcome{CreatedRecord: true}}
+	type changes = []claims.Notice
+	repair, expected := notice(claims.UpdateRepairs, place, "it is put back"), notice("", place, "it goes")
+	kept := notice(claims.DestroyLeaves, place, "it stays")
+	kept.Keep.Reason = ledger.KeptIdle
+	conflict := claims.Notice{Title: claims.UpdateCannotRepair, Cause: &ledger.ConflictError{}}
 	for want, preview := range map[string]claims.Preview{
-		"(?s)^Destroy will leave.*unless the same run.*sweep --zone": {Destroy: true,
-			Changes: changes{{Released: true, Outcome: kept}}},
-		"^Update will delete":                       {Changes: changes{repair, {Released: true, Outcome: deleted}}},
-		"(?s)^Update will move.*two days":           {Changes: changes{{Released: true, MovesTo: "Z2", Outcome: deleted}}},
-		"^Update will move.*is kept up there until": {Changes: changes{{Released: true, MovesTo: "Z2", AwaitsMove: true}}},
-		"^Update will repair.*put back":             {Changes: changes{repair}},
-		"^Update cannot repair": {
-			Changes: changes{repair, {Outcome: ledger.Outcome{Err: &ledger.ConflictError{}}}},
-		},
-		"^Apply will fail":           {Failure: claims.Failures{ledger.ErrFirstCAA, ledger.ErrSetFull}},
+		"(?s)^Destroy will leave.*It goes.*It stays.*sweep --zone": {Changes: changes{expected, kept}},
+		"(?s)^Update will delete.*put back": {Changes: changes{repair,
+			notice(claims.UpdateDeletes, place, "it goes")}},
+		"(?s)^Update cannot repair.*left as it is": {Changes: changes{repair, conflict}},
+		"^Apply will fail": {Failure: claims.Failures{ledger.ErrFirstCAA,
+			ledger.ErrSetFull}},
 		"^Second mail policy":        {Blocker: &ledger.SecondPolicyError{}},
 		"^Cannot check for a second": {Blocker: context.DeadlineExceeded},
 	} {
@@ -125,8 +121,7 @@ func TestAPlanHasTheTitleOfItsGravestChange(t *testing.T) {
 		assert.Regexp(t, want, only(t, diags))
 		assert.Equal(t, preview.Blocker != nil, diags.HasError(), want)
 	}
-	assert.Empty(t, messages.ErrorPaths{}.Plan(claims.Preview{Destroy: true,
-		Changes: changes{{Released: true, Outcome: deleted}}}))
+	assert.Empty(t, messages.ErrorPaths{}.Plan(claims.Preview{Changes: changes{expected}}))
 }
 
 func TestARecordThatMayBeAnotherAccountsShowsTheWayOut(t *testing.T) {
@@ -162,10 +157,4 @@ func TestAllThatIsSaidOfOneRecordIsOneWarning(t *testing.T) {
 		only(t, messages.Warnings([]claims.Notice{notice(claims.RecordOutlives, place, "it was there before"), unseen})))
 	assert.Len(t, messages.Warnings([]claims.Notice{notice(claims.RecordOutlives, claims.Place{}, "it was there"),
 		unseen}), 2)
-}
-
-func TestARecordThatAnotherClaimKeepsIsNoWarning(t *testing.T) {
-	kept := ledger.Outcome{Kept: ledger.Keep{Reason: ledger.KeptClaimed, Owners: []ledger.Owner{"web"}}}
-	changes := []claims.PlannedChange{{Released: true, Outcome: kept}}
-	assert.Empty(t, messages.ErrorPaths{}.Plan(claims.Preview{Destroy: true, Changes: changes}))
 }

@@ -10,9 +10,8 @@ import (
 	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/claims"
+	"terraform-provider-shared/internal/ledger"
 )
-
-const resolversLag = "Other resolvers may use the old zone's name servers for up to two days after a switch."
 
 // nextSteps are those that a notice's title settles.
 var nextSteps = map[claims.Title]string{
@@ -22,7 +21,7 @@ var nextSteps = map[claims.Title]string{
 		"records) " +
 		"or set delete_preexisting = true.",
 	claims.RecordInTwoZones: "Once the registrar or the parent zone names the new zone's name servers, a plan shows one " +
-		"update that releases the old copies. " + resolversLag + " If the provider cannot see that switch, " +
+		"update that releases the old copies. " + claims.ResolversLag + " If the provider cannot see that switch, " +
 		"run this afterwards, with the flags that reach the old zone:",
 	claims.OldZoneBehind: "Let the provider write that zone and apply again, or make the change there by hand.",
 	claims.RecordPrivate: "Unless the record is in the public zone too, set zone_id to that zone.",
@@ -58,11 +57,15 @@ func Warnings(notices []claims.Notice) (diags diag.Diagnostics) {
 		return lo.Ternary(slices.Contains(gravestFirst, n.Title), gravest[n.Place], n.Title)
 	}
 	for _, alike := range lo.PartitionBy(notices, titleOf) {
-		facts := lo.Map(alike, func(n claims.Notice, _ int) string { return detail(n.Cause) })
-		advice := lo.Map(alike, func(n claims.Notice, _ int) string { return nextStep(n) })
-		diags.AddWarning(string(titleOf(alike[0])), Paragraphs(firstFew(facts), firstFew(advice)))
+		diags.Append(warning(titleOf(alike[0]), alike, ""))
 	}
 	return diags
+}
+
+func warning(title claims.Title, notices []claims.Notice, end string) diag.Diagnostic {
+	facts := lo.Map(notices, func(n claims.Notice, _ int) string { return detail(n.Cause) })
+	advice := lo.Map(notices, func(n claims.Notice, _ int) string { return nextStep(n) })
+	return diag.NewWarningDiagnostic(string(title), Paragraphs(firstFew(facts), firstFew(advice), end))
 }
 
 func nextStep(n claims.Notice) string {
@@ -72,7 +75,11 @@ func nextStep(n claims.Notice) string {
 		return step + Command("%s", n.Command)
 	case stuck:
 		return certificateAdvice(n.Cause)
-	case n.Keep.Reason != "":
+	case n.Title == claims.UpdateCannotRepair:
+		return Advice(n.Cause)
+	case n.Title == claims.UpdateMoves && n.Keep.Reason == ledger.KeptProtected:
+		return "To have it deleted, remove the protection before this apply. " + liftAdvice(n.Place)
+	case n.Keep.Unexpected():
 		return keptAdvice(n.Place, n.Keep)
 	case n.Title == claims.ZoneNotFound && n.Place.Zone.IsName():
 		return "Check server and port in the rfc2136 block. " + step

@@ -8,13 +8,13 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"github.com/samber/lo"
 
 	"terraform-provider-shared/internal/aws/auth"
 	"terraform-provider-shared/internal/certs"
 	"terraform-provider-shared/internal/claims"
 	"terraform-provider-shared/internal/ledger"
 	"terraform-provider-shared/internal/provider/input"
-	"terraform-provider-shared/internal/publicdns"
 	"terraform-provider-shared/internal/setup"
 )
 
@@ -106,33 +106,24 @@ type rfc2136Model struct {
 
 // Connect gives the engine, and the owner of the resources that name none. That owner may be empty.
 func (m Model) Connect(ctx context.Context) (*claims.Engine, ledger.Owner, error) {
-	owner, ownerErr := setup.FromEnvironment(
-		OwnerVariable, !m.Owner.IsNull(), input.Owner.Read(m.Owner), ledger.ParseOwner)
-	resolver, resolverErr := setup.FromEnvironment(
-		setup.ResolverVariable, !m.Resolver.IsNull(), input.Resolver.Read(m.Resolver), publicdns.ParseAddress)
-	policy, policyErr := m.policy()
-	if err := cmp.Or(ownerErr, policyErr, resolverErr); err != nil {
-		return nil, "", err
-	}
-	engine, err := setup.Connect(ctx, setup.Settings{
+	settings := setup.Settings{
 		AWS:      m.aws(),
 		DNSRoles: m.dnsRoles(),
 		Hosts:    m.hosts(),
-		Policy:   policy,
-		Resolver: resolver,
+		Policy: certs.Policy{
+			Off:     m.KeepIfInUse != nil && !*m.KeepIfInUse,
+			Grace:   lo.Ternary(m.InUseGrace.IsNull(), defaultGrace, input.Duration.Read(m.InUseGrace)),
+			Regions: input.Region.ReadAll(m.CertificateRegions),
+		},
+		Resolver: input.Resolver.Read(m.Resolver),
 		Log:      func(ctx context.Context, message string) { tflog.Info(ctx, message) },
-	})
-	return engine, owner, err
-}
-
-func (m Model) policy() (certs.Policy, error) {
-	regions := input.Region.ReadAll(m.CertificateRegions)
-	regions, err := setup.FromEnvironment(setup.RegionsVariable, len(regions) > 0, regions, certs.ParseRegions)
-	policy := certs.Policy{Off: m.KeepIfInUse != nil && !*m.KeepIfInUse, Grace: defaultGrace, Regions: regions}
-	if !m.InUseGrace.IsNull() {
-		policy.Grace = input.Duration.Read(m.InUseGrace)
 	}
-	return policy, err
+	owner, err := setup.FromEnvironment(OwnerVariable, !m.Owner.IsNull(), input.Owner.Read(m.Owner), ledger.ParseOwner)
+	if err = cmp.Or(err, settings.FillIn()); err != nil {
+		return nil, "", err
+	}
+	engine, err := setup.Connect(ctx, settings)
+	return engine, owner, err
 }
 
 func (m Model) dnsRoles() (roles []setup.DNSRole) {

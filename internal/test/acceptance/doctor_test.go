@@ -137,6 +137,6 @@ func TestTheDoctorSpeaksOfTheNameServer(t *testing.T) {
 	w.Env["DNS_UPDATE_KEYSECRET"] = "d3Jvbmc="
 	output, exitCode = runDoctor(w, flags...)
 	assert.Equal(t, 2, exitCode)
-	assert.Regexp(t, `failed +The zone is in reach.*\n.*DNS_UPDATE_KEYSECRET`, output)
+	assert.Regexp(t, `failed +The zone is in reach.*DNS_UPDATE_KEYSECRET`, output)
 	assert.NotContains(t, output, "--dns-role")
 }

@@ -84,7 +84,7 @@ func (a acm) List(ctx context.Context, region certs.Region) (summaries []certs.S
 			if c.arn.Identity == a.account && c.arn.Region == region && !c.deleted {
 				summary := certs.Summary{ARN: c.arn, Status: c.status(), Public: true, InUse: !c.inUseSince.IsZero()}
 				for _, record := range c.records {
-					summary.Domains = append(summary.Domains, record.Name.Parent())
+					summary.Names = append(summary.Names, record.Name.Parent())
 				}
 				summaries = append(summaries, summary)
 			}
