@@ -109,13 +109,8 @@ func stepName(step hcl.Traverser) string {
 }
 
 // names gives the steps of a traversal, without numeric indexes.
-func names(traversal hcl.Traversal) (found []string) {
-	for _, step := range traversal {
-		if name := stepName(step); name != "" {
-			found = append(found, name)
-		}
-	}
-	return found
+func names(traversal hcl.Traversal) []string {
+	return lo.Compact(lo.Map(traversal, func(step hcl.Traverser, _ int) string { return stepName(step) }))
 }
 
 // reference gives an address such as aws.dns, which old configurations put in quotes.

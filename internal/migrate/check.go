@@ -37,7 +37,7 @@ func checkFiles(edits []edit) map[*module]error {
 		wanted[e] = true
 	}
 	for _, e := range edits {
-		problems[e.module] = cmp.Or(problems[e.module], e.file.checkWritable())
+		problems[e.module] = cmp.Or(problems[e.module], e.file.readOnly)
 		for _, reader := range e.file.readers {
 			if !wanted[edit{splice: e.splice, module: reader}] {
 				problems[e.module] = fmt.Errorf("the module in %s reads %s too, and cannot take the same change; "+

@@ -16,9 +16,10 @@ import (
 const indentStep = "  "
 
 var (
-	firstIndent = regexp.MustCompile(`\{\r?\n([ \t]+)\w`)
-	lineComment = regexp.MustCompile(`^\s*(#|//)`)
-	ownIndent   = regexp.MustCompile(`(?m)^(  )+`)
+	firstIndent  = regexp.MustCompile(`\{\r?\n([ \t]+)\w`)
+	lineComment  = regexp.MustCompile(`^\s*(#|//)`)
+	lineWithText = regexp.MustCompile(`.+`)
+	ownIndent    = regexp.MustCompile(`(?m)^(  )+`)
 	// restOfLine takes in the whole of a comment that starts on the line.
 	restOfLine = regexp.MustCompile(`^(?:[ \t,]|(?s:/\*.*?\*/))*[^\r\n]*`)
 )
@@ -70,15 +71,7 @@ func (f *file) indented(text, outer string) string {
 	return prefixLines(text, outer)
 }
 
-func prefixLines(text, prefix string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if line != "" {
-			lines[i] = prefix + line
-		}
-	}
-	return strings.Join(lines, "\n")
-}
+func prefixLines(text, prefix string) string { return lineWithText.ReplaceAllString(text, prefix+"$0") }
 
 // remove takes the lines of an argument or a block with it, unless something else is there too.
 func (f member) remove(r hcl.Range) edit {
@@ -129,13 +122,16 @@ func (b block) appendLines(text string) []edit {
 	return []edit{b.insert(opening, "\n"+outer+" "), b.edit(end, closing, "\n"+text+outer)}
 }
 
-// addArguments puts lines after the last argument of a block that has several.
+// addArguments puts lines after the last argument of a block.
 func (b block) addArguments(lines []string) []edit {
 	if len(lines) == 0 {
 		return nil
 	}
 	previous := lo.LastOrEmpty(b.attributes()).SrcRange
 	end := b.file.lineEnd(previous.End.Byte)
+	if end > b.CloseBraceRange.Start.Byte {
+		return b.appendLines(strings.Join(lines, "\n"))
+	}
 	text := prefixLines(strings.Join(lines, "\n"), b.file.indent(previous.Start.Byte))
 	return []edit{b.insert(end+bytes.IndexByte(b.file.text[end:], '\n')+1, "\n"+text+"\n")}
 }

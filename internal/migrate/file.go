@@ -29,33 +29,34 @@ type file struct {
 	// broken says why it could not be read in full.
 	broken *Left
 	// readOnly says why it cannot be rewritten.
-	readOnly string
+	readOnly error
 	// isNew is true of a file that the migration creates. Its text is then a neighbour's, as a sample of line ends.
 	isNew   bool
 	readers []*module
 }
 
-func (f *file) checkWritable() error {
-	if f.readOnly != "" {
-		return fmt.Errorf("%s %s", f.path, f.readOnly)
-	}
-	return nil
-}
-
 func (t *Tree) parse(name Path) *file {
 	target := t.entries[name]
-	switch isJSON := name.hasSuffix(".json"); {
+	text, isJSON := t.Text[target], name.hasSuffix(".json")
+	switch {
 	case t.unreadable[target] != nil:
 		return &file{path: target, broken: unreadable(target, t.unreadable[target])}
-	case isJSON && mayMatter.Match(t.Text[target]):
-		return &file{path: target, broken: &Left{File: target, Line: 1, Reason: "it is JSON, which is not read; " +
-			"if it has validation records, or calls a module that has, change it by hand"}}
+	case isJSON && mayMatter.Match(text):
+		// Only its calls are made out, so that the modules which it calls are left too.
+		var calls []byte
+		for i, match := range localSource.FindAllSubmatch(text, -1) {
+			calls = fmt.Appendf(calls, "module \"%d\" { source = %q }\n", i, match[1])
+		}
+		f := parse(target, calls)
+		f.broken = &Left{File: target, Line: 1, Reason: "it is JSON, which is not read; " +
+			"if it has validation records, or calls or tests a module that has, change it by hand"}
+		return f
 	case isJSON:
-		return &file{path: target, text: t.Text[target], readOnly: "is JSON"}
+		return &file{path: target, text: text, readOnly: fmt.Errorf("%s is JSON", target)}
 	}
-	f := parse(target, t.Text[target])
+	f := parse(target, text)
 	if slices.Contains(t.rendered, target) {
-		f.readOnly = "has a template beside it; make the change in that"
+		f.readOnly = fmt.Errorf("%s has a template beside it; make the change in that", target)
 	}
 	return f
 }
@@ -71,9 +72,9 @@ func unreadable(name Path, err error) *Left {
 func parse(name Path, text []byte) *file {
 	f := &file{path: name, text: text}
 	if !name.isWithin(".") {
-		f.readOnly = "is outside the directory; run migrate on one that holds it too"
+		f.readOnly = fmt.Errorf("%s is outside the directory; run migrate on one that holds it too", name)
 	} else if generatedHeader.Match(text) {
-		f.readOnly = "says that it is generated; make the change in its source"
+		f.readOnly = fmt.Errorf("%s says that it is generated; make the change in its source", name)
 	}
 	parsed, problems := hclsyntax.ParseConfig(text, string(name), hcl.InitialPos)
 	if body, ok := parsed.Body.(*hclsyntax.Body); ok {

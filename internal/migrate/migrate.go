@@ -106,7 +106,7 @@ func (t *Tree) Plan() Result {
 
 func (s *site) rewrite(acm replacement, usesRoute53 map[*module]bool) error {
 	via, err := s.config(cmp.Or(recordKinds[s.kind()].provider, "aws"))
-	if err = cmp.Or(s.file.checkWritable(), s.checkNotOverridden(), err); err != nil {
+	if err = cmp.Or(s.file.readOnly, s.checkNotOverridden(), err); err != nil {
 		return err
 	}
 	via.besideRoute53 = via.provider == "cloudflare" &&
@@ -122,7 +122,7 @@ func (s *site) rewrite(acm replacement, usesRoute53 map[*module]bool) error {
 		err = cmp.Or(s.rewriteRecord(via), s.module.checkPins(movesBetweenTypes))
 	}
 	for _, e := range s.edits {
-		err = cmp.Or(err, e.file.checkWritable())
+		err = cmp.Or(err, e.file.readOnly)
 	}
 	return err
 }

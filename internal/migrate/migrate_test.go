@@ -255,7 +255,7 @@ func TestASiteThatCannotMoveIsLeftWholeAndNamed(t *testing.T) {
 			"a.tf": replace(call, "terraform-aws-modules/acm", "cloudposse/acm-request-certificate"),
 		},
 		"calls a certificate module whose": {"a.tf": `module "a" { source = "${var.repository}//acm" }`},
-		"hands validation records to a module": {
+		"its validation records to a module": {
 			"a.tf": replace(call, "/acm/", "/route53/", `version = "~> 6.0"`, "all = var.c.domain_validation_options"),
 		},
 		"Terragrunt run terraform-aws-modules/acm": {
@@ -356,6 +356,8 @@ func TestWhatIsDroppedLeavesNoStaleComment(t *testing.T) {
 	assert.NotRegexp(t, "One|Two|Three", after)
 	after = migrated(t, files{"a.tf": root + replace(call, `acm/aws"`, `acm/aws" # v6.3.0`)})["a.tf"]
 	assert.Contains(t, after, "\"./modules/acm\"\n")
+	after = migrated(t, files{"a.tf": root + replace(call, `acm/aws"`, `acm/aws" # See OPS-12.`)})["a.tf"]
+	assert.Contains(t, after, "\"./modules/acm\" # See OPS-12.\n")
 	after = migrated(t, files{"a.tf": replace(sound, "type ", "# Four.\nallow_overwrite = true # Five.\ntype ")})["a.tf"]
 	assert.NotRegexp(t, "Four|Five", after)
 

@@ -13,7 +13,7 @@ const lockFile = ".terraform.lock.hcl"
 
 var (
 	overrideName = regexp.MustCompile(`(^|_)override\.(tf|tofu)(\.json)?$`)
-	testName     = regexp.MustCompile(`\.(tf|tofu)test\.hcl$`)
+	testName     = regexp.MustCompile(`\.(tf|tofu)test\.(hcl|json)$`)
 )
 
 // module is one folder of configuration.
@@ -57,7 +57,7 @@ func (f member) isTerraformOnly() bool {
 
 // isOwn reports whether new blocks may go into the file: they must reach this module alone, and stay there.
 func (f member) isOwn() bool {
-	return f.file.readOnly == "" && f.file.path == f.entry && len(f.file.readers) <= 1 && !f.isOverwritten() &&
+	return f.file.readOnly == nil && f.file.path == f.entry && len(f.file.readers) <= 1 && !f.isOverwritten() &&
 		!slices.Contains(f.module.tree.rendered, f.entry)
 }
 

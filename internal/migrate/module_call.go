@@ -23,6 +23,7 @@ var (
 	sourceOfProvider = regexp.MustCompile(`shared += \{ source = "[^"]*"`)
 	versionOfAWS     = regexp.MustCompile(`("hashicorp/aws", version = )"[^"]*" \}`)
 	newerInputs      = regexp.MustCompile(`(?ms)^ +(region|export) += var\.\w+\n|^variable "(region|export)".*?^\}\n+`)
+	versionComment   = regexp.MustCompile(`^[ \t]*(#|//)[ \t]*v?\d+\.\d+[^\r\n]*`)
 	metaArguments    = []string{"source", "version", "count", "for_each", "depends_on", "providers"}
 )
 
@@ -136,9 +137,7 @@ func (s *site) rewriteCall(r replacement) error {
 	}
 	passing, err := pass(s.block, config{provider: "aws"})
 	old := s.expr("source").Range()
-	if end := s.file.lineEnd(old.End.Byte); end < s.CloseBraceRange.Start.Byte {
-		old.End.Byte = end // A comment there is about the old source.
-	}
+	old.End.Byte += len(versionComment.Find(s.file.text[old.End.Byte:]))
 	s.edits = slices.Concat(passing, s.addArguments(added), s.removeArguments("version"),
 		s.dropImports("module", s.name(), "aws_route53_record"), []edit{s.replace(old, quoted(source))})
 	return err

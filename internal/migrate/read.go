@@ -37,7 +37,7 @@ func isLocal(source string) bool {
 
 var (
 	configurationName = regexp.MustCompile(`^[^.].*\.(tf|tofu)(\.json)?$`)
-	supportingName    = regexp.MustCompile(`\.(hcl|tfvars|tfvars\.json)$|^\.terraform-version$`)
+	supportingName    = regexp.MustCompile(`\.(hcl|tfvars|(tfvars|tftest|tofutest)\.json)$|^\.terraform-version$`)
 	templateName      = regexp.MustCompile(`\.(tf|tofu)\.(j2|jinja2?|erb|tpl|tftpl|tmpl|template)$`)
 	dataName          = regexp.MustCompile(`\.(ya?ml|json|csv)$`)
 	decodesFile       = regexp.MustCompile(`(yaml|json|csv)decode\(\s*(template)?file\(`)

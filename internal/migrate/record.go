@@ -43,21 +43,12 @@ var (
 	}
 )
 
-func (b block) targetArgument() *hclsyntax.Attribute {
-	for _, name := range recordKinds[b.kind()].targets {
-		if attribute := b.Body.Attributes[name]; attribute != nil {
-			return attribute
-		}
-	}
-	return nil
+// targetArgument is empty if the block has none.
+func (b block) targetArgument() string {
+	return lo.FirstOrEmpty(lo.Intersect(recordKinds[b.kind()].targets, b.parts()))
 }
 
-func (b block) target() hclsyntax.Expression {
-	if attribute := b.targetArgument(); attribute != nil {
-		return attribute.Expr
-	}
-	return nil
-}
+func (b block) target() hclsyntax.Expression { return b.expr(b.targetArgument()) }
 
 // rewriteRecord turns the record into a shared_validation_record that uses the given configuration's counterpart.
 func (s *site) rewriteRecord(via config) error {
@@ -145,7 +136,7 @@ func (b block) isAlways(argument string, constants ...string) bool {
 }
 
 func (b block) targetToValue() []edit {
-	attribute := b.targetArgument()
+	attribute := b.Body.Attributes[b.targetArgument()]
 	rename := b.replace(attribute.NameRange, fmt.Sprintf("%-*s", len(attribute.Name), "value"))
 	if b.file.text[attribute.NameRange.End.Byte] == '=' {
 		rename.text = "value"

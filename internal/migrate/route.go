@@ -62,15 +62,15 @@ type configIn struct {
 
 // route follows a configuration up through a module's callers, to the modules that give it. It visits each once.
 func (m *module) route(c config) ([]need, error) {
+	for _, above := range m.lineage() {
+		if f, found := lo.Find(above.members, func(f member) bool { return f.file.broken != nil }); found {
+			return nil, fmt.Errorf("%s cannot be read in full, and may concern it; mend that file if it is broken, "+
+				"or move the site by hand", f.entry)
+		}
+	}
 	needs := []need{{module: m, config: c}}
 	for i := 0; i < len(needs); i++ {
 		at := needs[i]
-		for _, f := range at.module.members {
-			if f.file.broken != nil {
-				return nil, fmt.Errorf("%s cannot be read in full, and may concern it; mend that file first, or move the site "+
-					"by hand", f.entry)
-			}
-		}
 		if len(at.module.originals(at.config)) > 0 {
 			continue
 		}

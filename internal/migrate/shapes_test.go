@@ -2,8 +2,10 @@ package migrate_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,12 +94,32 @@ func TestOneDNSProviderForTwoAccountsCertificatesIsNoted(t *testing.T) {
 	says(t, fmt.Sprint(result.Notes), "each account's certificates")
 }
 
-func TestJSONIsNamedOnlyIfItMayMatter(t *testing.T) {
+func TestJSONStopsOnlyTheSitesThatItMayConcern(t *testing.T) {
 	says(t, migrated(t, files{"a.tf": root + sound, "b.tf.json": `{"terraform": {"cloud": {}}}`})["a.tf"], "moved {")
-	for _, text := range []string{`{"module": {"a": {"source": "../a"}}}`, `{"resource": {"aws_route53_record": {}}}`} {
-		result := plan(t, files{"a/a.tf": sound, "b/b.tf.json": text}, options)
-		require.Len(t, result.Left, 1)
-		says(t, fmt.Sprint(result.Left), "b/b.tf.json", "change it by hand")
+	const caller = `{"module": {"a": {"source": "../a"}}}`
+	for name, tree := range map[string]files{
+		"a caller":                     {"a/a.tf": sound, "b/b.tf.json": caller},
+		"a caller of one with its own": {"a/a.tf": root + sound, "b/b.tf.json": caller},
+		"a caller's caller":            {"c/a.tf": sound, "a/a.tf": `module "c" { source = "../c" }`, "b/b.tf.json": caller},
+		"a test": {"a.tf": sound,
+			"tests/a.tftest.json": `{"run": {"a": {"assert": "${aws_route53_record.a}"}}}`},
+	} {
+		result := plan(t, tree.with(files{"other/a.tf": sound}), options)
+		assert.Equal(t, []string{"other/a.tf", "other/versions.tf"}, slices.Sorted(maps.Keys(result.changed)), name)
+		says(t, fmt.Sprint(result.Left), ".json cannot be read in full", "change it by hand")
+	}
+}
+
+func TestACallOnOneLineIsUnfolded(t *testing.T) {
+	const source = `module "a" { source = "github.com/terraform-aws-modules/terraform-aws-acm?ref=v4.3.2" } # Ours.`
+	after := migrated(t, files{"a.tf": root + source + "\n"})["a.tf"]
+	says(t, after, `module "a" { source = "./modules/acm" validation_method = "DNS" } # Ours.`)
+}
+
+func TestAModuleOutOfSightThatGetsAWholeCertificateIsNamed(t *testing.T) {
+	for input, named := range map[string]int{"aws_acm_certificate.a": 1, "aws_acm_certificate.a.arn": 0} {
+		remote := "module \"b\" {\nsource = \"example/dns/aws\"\ngiven = " + input + "\n}\n"
+		assert.Len(t, plan(t, files{"a.tf": certificate + remote}, options).Left, named, input)
 	}
 }
 

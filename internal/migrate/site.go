@@ -82,8 +82,9 @@ func (m *module) sites(options Options) (found []*site) {
 		case !b.is("module") || m.children[b.name()] != nil || source == options.ModuleSource:
 			continue
 		case b.mentionsValidation():
-			s.err = errors.New("it hands validation records to a module whose code is not in this directory; " +
-				"if that writes them, move them to a shared_validation_record by hand")
+			s.err = errors.New("it hands a certificate or its validation records to a module whose code is not in this " +
+				"directory; " +
+				"if that writes such records, move them to a shared_validation_record by hand")
 		case isCertificateModule(source), b.asksForCertificate(source), certificateGivers[b.name()] &&
 			!otherCertificates.MatchString(b.name()+" "+source):
 			s.err = errOtherModule
@@ -126,7 +127,8 @@ func (b block) mentionsValidation() bool {
 			continue
 		}
 		for _, o := range leaves(b.origins(attribute.Expr)) {
-			if isACMTarget(o) || slices.ContainsFunc(o.steps, validationField.MatchString) {
+			isCertificate := len(o.steps) == 2 && o.steps[0] == awsCertificate
+			if isCertificate || isACMTarget(o) || slices.ContainsFunc(o.steps, validationField.MatchString) {
 				return true
 			}
 		}

@@ -71,8 +71,8 @@ func (r *recordResource) survey(ctx context.Context, id dns.ZoneID, diags *diag.
 	}
 	survey := fleet.New(r.engine)
 	survey.Read(ctx, scope)
-	if gaps := survey.Gaps(); len(gaps) > 0 {
-		diags.AddError("Cannot list the records", messages.Paragraphs(messages.Sentence(gaps[0]), messages.Advice(gaps[0])))
+	for _, gap := range survey.Gaps() {
+		diags.AddError("Cannot list the records", messages.Paragraphs(messages.Sentence(gap), messages.Advice(gap)))
 	}
 	return survey.Records()
 }

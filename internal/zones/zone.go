@@ -50,7 +50,7 @@ func (z *Zone) unread(ctx context.Context, cause error) error {
 func (z *Zone) Snapshot(ctx context.Context, info dns.ZoneInfo) (dns.Sets, error) {
 	sets, err := z.ReadAll(ctx)
 	if err != nil {
-		err = dns.Errorf(ErrUnread, "reading zone %s: %w", info, err)
+		err = dns.AtHost(z.ID.Kind(), dns.Errorf(ErrUnread, "reading zone %s: %w", info, err))
 	}
 	info.OwnServers = sets.Find(info.Name, dns.NS).Targets()
 	// A name server that refuses transfers may still answer for single names.

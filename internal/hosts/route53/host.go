@@ -6,6 +6,7 @@ package route53
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -35,10 +36,13 @@ func New(config aws.Config, pace *calls.Pace) *Host {
 	return &Host{client: client}
 }
 
+// otherHosts matches a zone's name, and an id of Cloudflare's.
+var otherHosts = regexp.MustCompile(`(?i)\.|^[0-9a-f]{32}$`)
+
 // Qualify implements [dns.Host].
 func (*Host) Qualify(id dns.ZoneID) (dns.ZoneID, bool) {
 	kind, local := id.Split()
-	return dns.ZoneID(strings.ToUpper(local)), kind == dns.Route53 && !strings.Contains(local, ".")
+	return dns.ZoneID(strings.ToUpper(local)), kind == dns.Route53 && !otherHosts.MatchString(local)
 }
 
 // Zone implements [dns.Host].

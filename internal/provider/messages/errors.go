@@ -74,6 +74,8 @@ func (p ErrorPaths) explain(err error, op Operation) problem {
 		one.attribute, one.title, one.advice = "certificate_arn", "Cannot validate the certificate", certificateAdvice(err)
 	case errors.Is(err, dns.ErrDenied):
 		one.title, one.advice = "Access denied", deniedAdvice(err)
+	case errors.Is(err, errors.ErrUnsupported):
+		one.title, one.advice = "Zones cannot be listed", "Give zone_id, or domains in the rfc2136 block."
 	case errors.Is(err, dns.ErrFull):
 		one.title = "Zone full"
 	case errors.Is(err, dns.ErrRefused):

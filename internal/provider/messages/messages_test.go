@@ -63,6 +63,7 @@ func TestEachErrorNamesItsNextStep(t *testing.T) {
 		},
 		"Request a new certificate": &claims.StuckError{Cause: certs.ErrFailed,
 			Certificate: certs.Certificate{Status: certs.Failed}},
+		"Give zone_id, or domains":     errors.ErrUnsupported,
 		"raise create in the timeouts": context.DeadlineExceeded,
 	} {
 		assert.Contains(t, explained(t, err), want)
@@ -157,4 +158,12 @@ func TestAllThatIsSaidOfOneRecordIsOneWarning(t *testing.T) {
 		only(t, messages.Warnings([]claims.Notice{notice(claims.RecordOutlives, place, "it was there before"), unseen})))
 	assert.Len(t, messages.Warnings([]claims.Notice{notice(claims.RecordOutlives, claims.Place{}, "it was there"),
 		unseen}), 2)
+}
+
+func TestAPlanNamesEveryChange(t *testing.T) {
+	var preview claims.Preview
+	for i := range 100 {
+		preview.Changes = append(preview.Changes, notice(claims.UpdateDeletes, place, fmt.Sprint("record ", i, " goes")))
+	}
+	assert.Equal(t, 100, strings.Count(only(t, messages.ErrorPaths{}.Plan(preview)), " goes."))
 }

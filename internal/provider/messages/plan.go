@@ -31,12 +31,15 @@ func (p ErrorPaths) Plan(preview claims.Preview) diag.Diagnostics {
 		diags.AddWarning(string(claims.ApplyWillFail), Paragraphs(firstFew(details), firstFew(advice),
 			"This is how things stand now. If the same apply removes the cause first, it will go through."))
 	}
-	// All the changes go under the title of the gravest.
+	// The changes go under the title of the gravest. Each is named, however many, since the user approves them.
 	for _, title := range []claims.Title{
 		claims.DestroyLeaves, claims.UpdateDeletes, claims.UpdateMoves, claims.UpdateCannotRepair, claims.UpdateRepairs,
 	} {
 		if slices.ContainsFunc(preview.Changes, func(change claims.Notice) bool { return change.Title == title }) {
-			return append(diags, warning(title, preview.Changes, "This is how things stand now. The apply checks again."))
+			facts, advice := factsAndAdvice(preview.Changes)
+			diags.AddWarning(string(title), Paragraphs(append(facts, advice,
+				"This is how things stand now. The apply checks again.")...))
+			break
 		}
 	}
 	return diags

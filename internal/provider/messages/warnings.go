@@ -57,15 +57,15 @@ func Warnings(notices []claims.Notice) (diags diag.Diagnostics) {
 		return lo.Ternary(slices.Contains(gravestFirst, n.Title), gravest[n.Place], n.Title)
 	}
 	for _, alike := range lo.PartitionBy(notices, titleOf) {
-		diags.Append(warning(titleOf(alike[0]), alike, ""))
+		facts, advice := factsAndAdvice(alike)
+		diags.AddWarning(string(titleOf(alike[0])), Paragraphs(firstFew(facts), advice))
 	}
 	return diags
 }
 
-func warning(title claims.Title, notices []claims.Notice, end string) diag.Diagnostic {
-	facts := lo.Map(notices, func(n claims.Notice, _ int) string { return detail(n.Cause) })
-	advice := lo.Map(notices, func(n claims.Notice, _ int) string { return nextStep(n) })
-	return diag.NewWarningDiagnostic(string(title), Paragraphs(firstFew(facts), firstFew(advice), end))
+func factsAndAdvice(notices []claims.Notice) (facts []string, advice string) {
+	facts = lo.Map(notices, func(n claims.Notice, _ int) string { return detail(n.Cause) })
+	return facts, firstFew(lo.Map(notices, func(n claims.Notice, _ int) string { return nextStep(n) }))
 }
 
 func nextStep(n claims.Notice) string {

@@ -133,3 +133,27 @@ func TestEightProcessesAtOnceOnBIND(t *testing.T) {
 	assert.Equal(t, before, bind.text())
 	assert.Empty(t, b.Calls("*"))
 }
+
+func TestAQueryThatFailsAtAnotherHostSaysNothingOfAWS(t *testing.T) {
+	b := newBed(t, awssim.Options{})
+	b.needsTerraform("1.14")
+	denying := nameserver.Setup{Program: nameserver.BIND, Zone: "example.org", DenyTransfers: true}.For(t)
+	for kind, test := range map[string]struct {
+		environment map[string]string
+		zone, cause string
+	}{
+		"rfc2136":    {environment: denying.Environment(), zone: "example.org", cause: "let the TSIG key transfer it"},
+		"cloudflare": {environment: atCloudflare(t).environment, zone: strings.Repeat("0a", 16), cause: "cloudflare:0a"},
+	} {
+		w := b.workspace(kind, providerBlock(kind+" {}"))
+		maps.Copy(w.Env, test.environment)
+		w.write("all.tfquery.hcl", `list "shared_validation_record" "all" {
+  provider = shared
+  config { zone_id = "`+test.zone+`" }
+}`)
+		refusal, err := w.Run("query")
+		require.Error(t, err)
+		assert.Contains(t, strings.Join(strings.Fields(refusal), " "), test.cause)
+		assert.NotRegexp(t, "AWS|dns_role", refusal)
+	}
+}
