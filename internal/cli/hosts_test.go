@@ -2,8 +2,10 @@ package cli_test
 
 import (
 	"encoding/json"
+	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -114,4 +116,22 @@ func TestAClaimThatIsMovingToAnotherHostIsNoFinding(t *testing.T) {
 	assert.Contains(t, stdout, "claim_not_served")
 	old.Put(name, "TXT", header, claim)
 	b.run(cli.Clean, audit...)
+}
+
+func TestAChangeAtCloudflareIsReadBackOnce(t *testing.T) {
+	b, cloudflare := withCloudflare(t)
+	zone := cloudflare.CreateZone("example.net")
+	for _, content := range []string{`"v=shared1"`, `"owner=web claim=aaaaaaaa"`, `"owner=shop claim=bbbbbbbb"`} {
+		cloudflare.Add(zone, cloudflaresim.Record{Name: "_claims.mail.example.net", Type: "TXT", Content: content})
+	}
+	var readsSinceWrite atomic.Int64
+	cloudflare.Intercept(func(request *http.Request) (none cloudflaresim.Fault) {
+		if readsSinceWrite.Add(1); request.Method == http.MethodPost {
+			readsSinceWrite.Store(0)
+		}
+		return none
+	})
+	b.run(cli.Clean, "release", "--cloudflare=example.net", "--owner=web", "--yes")
+	assert.NotContains(t, cloudflare.Text(zone), "aaaaaaaa")
+	assert.EqualValues(t, 1, readsSinceWrite.Load())
 }

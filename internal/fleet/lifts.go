@@ -112,6 +112,9 @@ func (s *Survey) restoreProtections(ctx context.Context, works []Work) {
 			lifted = append(lifted, work.protection)
 		}
 	}
+	if len(lifted) == 0 {
+		return
+	}
 	zone := works[0].Zone
 	read, err := zone.Read(ctx, namesOf(lifted), dns.Fresh)
 	wanted := lo.Filter(lifted, func(p dns.Protection, _ int) bool { return read.Find(p.Name, dns.CNAME).Exists() })

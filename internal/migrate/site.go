@@ -83,8 +83,7 @@ func (m *module) sites(options Options) (found []*site) {
 			continue
 		case b.mentionsValidation():
 			s.err = errors.New("it hands a certificate or its validation records to a module whose code is not in this " +
-				"directory; " +
-				"if that writes such records, move them to a shared_validation_record by hand")
+				"directory; if that writes such records, move them to a shared_validation_record by hand")
 		case isCertificateModule(source), b.asksForCertificate(source), certificateGivers[b.name()] &&
 			!otherCertificates.MatchString(b.name()+" "+source):
 			s.err = errOtherModule

@@ -114,6 +114,6 @@ func (w Walk) Ambiguity() error {
 	if w.silence != nil {
 		listed += "; " + w.silence.Error()
 	}
-	return dns.Errorf(ErrAmbiguous, "%s could be in any of these public zones, which cannot be told apart: %s", w.name,
-		listed)
+	return dns.Errorf(ErrAmbiguous, "%s could be in any of these public zones, which cannot be told apart: %s",
+		w.name, listed)
 }

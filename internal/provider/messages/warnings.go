@@ -18,8 +18,7 @@ var nextSteps = map[claims.Title]string{
 	claims.RecordKept: "To have it replaced, first apply the resource with that record's own zone, name and value, " +
 		"and with delete_preexisting = true. Then edit it.",
 	claims.RecordOutlives: "To have it deleted then, once nothing else manages it, run the adopt command (for ACM's " +
-		"records) " +
-		"or set delete_preexisting = true.",
+		"records) or set delete_preexisting = true.",
 	claims.RecordInTwoZones: "Once the registrar or the parent zone names the new zone's name servers, a plan shows one " +
 		"update that releases the old copies. " + claims.ResolversLag + " If the provider cannot see that switch, " +
 		"run this afterwards, with the flags that reach the old zone:",
